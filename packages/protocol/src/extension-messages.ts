@@ -1,0 +1,101 @@
+import * as v from 'valibot';
+import { boolean, count, number, optionalCount, optionalString, rect, string } from './fields.js';
+
+const role = v.picklist(['view', 'control']);
+/** What a viewer may do: only watch, or also drive the browser. */
+export type Role = v.InferOutput<typeof role>;
+
+const selectOption = v.object({ label: string, group: optionalString, disabled: boolean, index: count });
+
+/** What a page can ask of a person, by `kind`. Every string in it is the page's own and is untrusted. */
+export const promptSchema = v.variant('kind', [
+  v.object({
+    kind: v.literal('select'),
+    id: count,
+    rect,
+    label: string,
+    options: v.array(selectOption),
+    selectedIndex: number,
+  }),
+  v.object({
+    kind: v.literal('picker'),
+    id: count,
+    rect,
+    label: string,
+    inputType: v.picklist(['date', 'time', 'datetime-local', 'month', 'week', 'color']),
+    value: string,
+    min: string,
+    max: string,
+    step: string,
+  }),
+  v.object({
+    kind: v.literal('dialog'),
+    id: count,
+    dialogType: v.picklist(['alert', 'confirm', 'prompt', 'beforeunload']),
+    origin: string,
+    message: string,
+    value: string,
+  }),
+  v.object({ kind: v.literal('auth'), id: count, origin: string }),
+  v.object({ kind: v.literal('file'), id: count, origin: string, multiple: boolean, accept: string }),
+]);
+/** Browser UI that is missing from the picture, for the viewer to draw. */
+export type Prompt = v.InferOutput<typeof promptSchema>;
+
+const focusedField = v.object({ inputMode: string, secret: boolean, caret: rect });
+/** The text field that has the remote focus. */
+export type FocusedField = v.InferOutput<typeof focusedField>;
+
+const handoffRequest = v.object({ id: count, instructions: string, holder: v.nullable(count) });
+/** A request for a person's help. `holder` is the id of the viewer that has control. */
+export type HandoffRequest = v.InferOutput<typeof handoffRequest>;
+
+export const extensionServerFields = {
+  hello: {
+    ext: v.array(string),
+    role,
+    viewerId: count,
+    limits: v.object({ messageBytes: count, fileBytes: count }),
+    timestamp: number,
+  },
+  pong: { sentAt: number, timestamp: number },
+  notice: { code: string, message: string, count: optionalCount },
+  video_status: { available: boolean, reason: optionalString },
+  cursor: { cursor: string },
+  focus: { field: v.nullable(focusedField) },
+  clipboard: { text: string },
+  prompt: { prompt: v.nullable(promptSchema) },
+  upload_urls: { id: count, urls: v.array(string) },
+  download: {
+    id: count,
+    name: string,
+    state: v.picklist(['receiving', 'ready', 'failed', 'gone']),
+    bytes: count,
+    totalBytes: count,
+    url: optionalString,
+    reason: optionalString,
+  },
+  navigation: { canGoBack: boolean, canGoForward: boolean, loading: boolean },
+  handoff: { request: v.nullable(handoffRequest) },
+};
+
+export const extensionClientFields = {
+  ping: { sentAt: number },
+  view: { paused: boolean, width: optionalCount, height: optionalCount },
+  refresh: { video: v.optional(boolean) },
+  input_text: { action: v.picklist(['insert', 'compose', 'paste']), text: string },
+  prompt_answer: {
+    id: count,
+    accept: boolean,
+    index: optionalCount,
+    value: optionalString,
+    username: optionalString,
+    password: optionalString,
+  },
+  upload: { id: count, files: v.array(v.object({ name: string, size: count })) },
+  navigate: { url: string },
+  history: { action: v.picklist(['back', 'forward', 'reload', 'stop']) },
+  tab: { action: v.picklist(['open', 'select', 'close']), tabId: optionalString },
+  resize: { width: count, height: count },
+  handoff_action: { id: count, action: v.picklist(['take', 'release', 'done', 'decline']) },
+};

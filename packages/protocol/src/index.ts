@@ -1,0 +1,12 @@
+export type { FrameMetadata, TabInfo } from './base-messages.js';
+export { CloseCode } from './close-codes.js';
+export type { FocusedField, HandoffRequest, Prompt, Role } from './extension-messages.js';
+export { EXTENSIONS, extensionsFor, isGranted, maySend, type Extension } from './extensions.js';
+export type { Rect } from './fields.js';
+export { sniffImage, type ImageHeader } from './image-header.js';
+export { Modifier, virtualKeyCode } from './keys.js';
+export { isPrompt, parseClientMessage, parseServerMessage } from './messages.js';
+export type { ClientMessage, ClientMessages, Parsed, ServerMessage, ServerMessages } from './messages.js';
+export { clampDimension, clampMaxFps, clampQuality, readUrlSettings, writeUrlSettings } from './settings.js';
+export type { Pacing, Query, UrlSettings } from './settings.js';
+export { decodeUpdate, encodeUpdate, UPDATE_LIMITS, type BinaryUpdate, type Copy, type Patch } from './update.js';
