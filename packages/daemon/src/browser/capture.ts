@@ -1,0 +1,107 @@
+import { EventEmitter } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
+import { sniffImage, type FrameMetadata, type ImageHeader } from '@browser-stream/protocol';
+import { ignore } from '../errors.js';
+import type { Tab } from './tab.js';
+import type { Tabs } from './tabs.js';
+
+export interface CaptureSettings {
+  format: 'jpeg' | 'png';
+  quality?: number;
+  maxWidth?: number;
+  maxHeight?: number;
+}
+
+export interface Captured extends ImageHeader {
+  bytes: Buffer;
+  base64: string;
+  quality?: number;
+  metadata: FrameMetadata;
+}
+
+interface ScreencastFrame {
+  data: string;
+  sessionId: number;
+  metadata: Omit<FrameMetadata, 'timestamp'> & { timestamp?: number };
+}
+
+const FIRST_FRAME_WAIT_MS = 1000;
+
+/** The one screencast, which follows the active tab and runs only while it has settings. */
+export class Capture extends EventEmitter<{ picture: [Captured]; running: []; moved: [] }> {
+  #settings?: CaptureSettings;
+  #tab?: Tab;
+  #firstFrame?: NodeJS.Timeout;
+
+  constructor(private readonly tabs: Tabs) {
+    super();
+    tabs.on('added', (tab) => {
+      tab.cdp.on('Page.screencastFrame', (frame) => this.#receive(tab, frame));
+      tab.cdp.on('Inspector.targetReloadedAfterCrash', () => tab === this.#tab && this.#restart());
+    });
+    tabs.on('active', () => {
+      this.emit('moved');
+      this.#restart();
+    });
+  }
+
+  get running(): boolean {
+    return this.#tab !== undefined;
+  }
+
+  configure(settings: CaptureSettings | undefined): void {
+    if (isDeepStrictEqual(settings, this.#settings)) return;
+    this.#settings = settings;
+    this.#restart();
+  }
+
+  #restart(): void {
+    const before = this.#tab;
+    const tab = (this.#tab = this.#settings && this.tabs.active);
+    clearTimeout(this.#firstFrame);
+    before?.tell('Page.stopScreencast');
+    if (before !== tab) {
+      // A tab in the background neither paints nor shows its caret unless it believes that it has the focus.
+      before?.tell('Emulation.setFocusEmulationEnabled', { enabled: false });
+      tab?.tell('Emulation.setFocusEmulationEnabled', { enabled: true });
+    }
+    if (tab) {
+      // Chromium drops frames while three are unacked. `sendLastFrame` keeps the final one of a burst.
+      tab.cdp.send('Page.startScreencast', { ...this.#settings, sendLastFrame: true }).catch(ignore);
+      // A start that meets a navigation halfway is refused or yields nothing.
+      this.#firstFrame = setTimeout(() => this.#restart(), FIRST_FRAME_WAIT_MS).unref();
+    }
+    if (Boolean(before) !== Boolean(tab)) this.emit('running');
+  }
+
+  #receive(tab: Tab, { data, sessionId, metadata }: ScreencastFrame): void {
+    // Acked at once, so that no viewer's pace reaches the browser.
+    tab.tell('Page.screencastFrameAck', { sessionId });
+    if (tab !== this.#tab) return;
+    const bytes = Buffer.from(data, 'base64');
+    const header = sniffImage(bytes);
+    if (!header || header.format !== this.#settings?.format) return;
+    clearTimeout(this.#firstFrame);
+
+    // In a window smaller than its emulated viewport, the image is a crop that the metadata does not admit to.
+    const cssPerPixel = metadata.deviceWidth / header.width;
+    const shownHeight = header.height * cssPerPixel;
+    const cropped =
+      Math.abs(shownHeight - metadata.deviceHeight) > 2 * Math.max(1, cssPerPixel, shownHeight / header.width);
+    this.emit('picture', {
+      ...header,
+      bytes,
+      base64: data,
+      quality: this.#settings.quality,
+      metadata: {
+        deviceWidth: metadata.deviceWidth,
+        deviceHeight: cropped ? Math.round(shownHeight) : metadata.deviceHeight,
+        pageScaleFactor: metadata.pageScaleFactor,
+        offsetTop: metadata.offsetTop,
+        scrollOffsetX: metadata.scrollOffsetX,
+        scrollOffsetY: metadata.scrollOffsetY,
+        timestamp: metadata.timestamp ? Math.floor(metadata.timestamp * 1000) : Date.now(),
+      },
+    });
+  }
+}

@@ -1,0 +1,71 @@
+import { EventEmitter } from 'node:events';
+import type { ServerMessages } from '@browser-stream/protocol';
+import { LIMITS } from '../limits.js';
+import type { Tabs } from './tabs.js';
+
+export type LogMessage = ServerMessages['console' | 'page_error'];
+
+interface RemoteValue {
+  type: string;
+  subtype?: string;
+  value?: unknown;
+  description?: string;
+  preview?: { overflow: boolean; properties: { name: string; type: string; value?: string }[] };
+}
+
+const RELEASE_AFTER_MS = 1000;
+
+function show({ type, subtype, value, description, preview }: RemoteValue): string {
+  if (type === 'string') return String(value);
+  if (!preview || (subtype && subtype !== 'array')) return description ?? String(value);
+  const parts = preview.properties.map((property) => {
+    const shown = property.type === 'string' ? JSON.stringify(property.value) : property.value;
+    return subtype === 'array' ? shown : `${property.name}: ${shown}`;
+  });
+  const body = [...parts, ...(preview.overflow ? ['…'] : [])].join(', ');
+  return subtype === 'array' ? `[${body}]` : `{${body}}`;
+}
+
+function clip(text: string): string {
+  const extra = text.length - LIMITS.consoleLineChars;
+  return extra > 0 ? `${text.slice(0, LIMITS.consoleLineChars)}… (${extra} more characters)` : text;
+}
+
+/** The active tab's console lines and uncaught exceptions. */
+export class PageLog extends EventEmitter<{ message: [LogMessage] }> {
+  constructor(tabs: Tabs) {
+    super();
+    tabs.on('added', (tab) => {
+      let release: NodeJS.Timeout | undefined;
+      const report = (message: LogMessage): void => {
+        if (tab === tabs.active) this.emit('message', message);
+        // Our session keeps each logged object alive in the page until it is released.
+        release ??= setTimeout(() => {
+          release = undefined;
+          tab.tell('Runtime.releaseObjectGroup', { objectGroup: 'console' });
+        }, RELEASE_AFTER_MS).unref();
+      };
+      tab.cdp.on('Runtime.consoleAPICalled', ({ type, args, timestamp }) => {
+        report({
+          type: 'console',
+          level: type,
+          text: clip(args.map(show).join(' ')),
+          timestamp: Math.floor(timestamp),
+        });
+      });
+      tab.cdp.on(
+        'Runtime.exceptionThrown',
+        ({ exceptionDetails: { exception, text, lineNumber, columnNumber }, timestamp }) => {
+          const shown = clip(exception ? show(exception) : text);
+          report({
+            type: 'page_error',
+            text: shown,
+            line: lineNumber,
+            column: columnNumber,
+            timestamp: Math.floor(timestamp),
+          });
+        },
+      );
+    });
+  }
+}

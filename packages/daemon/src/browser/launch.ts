@@ -1,0 +1,95 @@
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { chromium } from 'playwright-core';
+import { describeError, ignore } from '../errors.js';
+import { browserSession, type Connector } from './connection.js';
+import { findBrowser } from './find-browser.js';
+import type { Size } from './viewport.js';
+
+export interface LaunchSettings {
+  scratch: string;
+  viewport: Size;
+  executablePath?: string;
+  args?: string[];
+  profile?: string;
+  scale?: number;
+  cdpPort?: boolean;
+}
+
+async function temporaryProfile(scratch: string): Promise<string> {
+  const profile = join(scratch, 'profile');
+  await mkdir(join(profile, 'Default'), { recursive: true });
+  // An agent that disconnects resets the download folder to the profile's, which would be the user's own Downloads.
+  const preferences = { download: { default_directory: join(scratch, 'downloads') } };
+  await writeFile(join(profile, 'Default', 'Preferences'), JSON.stringify(preferences));
+  return profile;
+}
+
+async function readCdpUrl(portFile: string): Promise<string | undefined> {
+  // Chromium writes the file from another thread, now and then after it has answered on the pipe.
+  for (let attempt = 0; attempt < 100; attempt++, await sleep(50)) {
+    const [port, path] = (await readFile(portFile, 'utf8').catch(() => '')).split('\n');
+    if (path) return `ws://127.0.0.1:${port}${path}`;
+  }
+  return undefined;
+}
+
+function explain(error: unknown, executablePath: string): Error {
+  const log = String(error);
+  let fix = 'Check that it is Chrome or Chromium, or pass another with --executable-path.';
+  if (/sandboxing failed|No usable sandbox/i.test(log)) {
+    fix = 'Its sandbox is unavailable here. Enable user namespaces, or set AGENT_BROWSER_ARGS=--no-sandbox.';
+  } else if (/ProcessSingleton|already in use/i.test(log)) {
+    fix = 'Another browser has this profile open. Close it, or pass a different --profile.';
+  }
+  return new Error(`Could not start ${executablePath} (${describeError(error)}). ${fix}`, { cause: error });
+}
+
+export function launcher({
+  scratch,
+  viewport,
+  args = [],
+  scale = 1,
+  cdpPort = true,
+  ...settings
+}: LaunchSettings): Connector {
+  return async () => {
+    const executablePath = findBrowser(settings.executablePath);
+    const profile = settings.profile ? resolve(settings.profile) : await temporaryProfile(scratch);
+    const portFile = join(profile, 'DevToolsActivePort');
+    await rm(portFile, { force: true });
+    const context = await chromium
+      .launchPersistentContext(profile, {
+        executablePath,
+        viewport: null,
+        colorScheme: null,
+        artifactsDir: join(scratch, 'artifacts'),
+        // Chromium refuses to start its sandbox as root.
+        chromiumSandbox: process.getuid?.() !== 0 && !args.includes('--no-sandbox'),
+        ignoreDefaultArgs: ['--hide-scrollbars'],
+        handleSIGINT: false,
+        handleSIGTERM: false,
+        handleSIGHUP: false,
+        timeout: 60_000,
+        args: [
+          `--window-size=${viewport.width},${viewport.height}`,
+          // An emulated scale factor is still cast at 1x.
+          `--force-device-scale-factor=${scale}`,
+          ...(cdpPort ? ['--remote-debugging-port=0'] : []),
+          ...args,
+        ],
+      })
+      .catch((error: unknown) => {
+        throw explain(error, executablePath);
+      });
+    return {
+      kind: 'launched',
+      context,
+      lost: new Promise((resolve) => context.once('close', resolve)),
+      cdp: await browserSession(context),
+      cdpUrl: cdpPort ? await readCdpUrl(portFile) : undefined,
+      close: () => context.close().catch(ignore),
+    };
+  };
+}

@@ -1,0 +1,90 @@
+import { once } from 'node:events';
+import { chmod, lstat, mkdir, rm } from 'node:fs/promises';
+import { createServer, request, type Server } from 'node:http';
+import { connect } from 'node:net';
+import { tmpdir, userInfo } from 'node:os';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { describeError, ignore } from '../errors.js';
+
+export interface Command {
+  name: string;
+  argument?: unknown;
+}
+
+export class NoSuchSession extends Error {}
+export class SessionTaken extends Error {}
+
+// The shortest limit on a socket's path, macOS's. Past it the path is cut short in silence.
+const LONGEST_PATH = 103;
+
+async function socketPath(session: string): Promise<string> {
+  if (process.platform === 'win32') return `\\\\.\\pipe\\browser-stream-${userInfo().username}-${session}`;
+  const uid = process.getuid?.();
+  const folder = join(process.env.XDG_RUNTIME_DIR || tmpdir(), `browser-stream-${uid}`);
+  await mkdir(folder, { mode: 0o700, recursive: true });
+  const stats = await lstat(folder);
+  if (!stats.isDirectory() || stats.uid !== uid || stats.mode & 0o077)
+    throw new Error(`${folder} must be a folder that only you can open. Remove it and try again.`);
+  const path = join(folder, `${session}.sock`);
+  if (Buffer.byteLength(path) > LONGEST_PATH)
+    throw new Error(
+      `${path} is too long for a socket. Use a shorter session name, or set XDG_RUNTIME_DIR to a shorter folder.`,
+    );
+  return path;
+}
+
+async function isAnswered(path: string): Promise<boolean> {
+  const socket = connect(path);
+  const answered = await once(socket, 'connect').catch(ignore);
+  socket.destroy();
+  return Boolean(answered);
+}
+
+/** Claims a session's name and answers its commands. `signal` aborts if the caller goes away first. */
+export async function listenForCommands(
+  session: string,
+  run: (command: Command, signal: AbortSignal) => Promise<unknown>,
+): Promise<Server> {
+  const path = await socketPath(session);
+  const server = createServer((incoming, response) => {
+    const caller = new AbortController();
+    response.once('close', () => caller.abort());
+    void json(incoming)
+      .then((command) => run(command as Command, caller.signal))
+      .then(
+        (data) => ({ data }),
+        (error: unknown) => ({ error: describeError(error) }),
+      )
+      .then((answer) => response.end(JSON.stringify(answer)));
+  });
+  try {
+    await once(server.listen(path), 'listening');
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
+    if (await isAnswered(path))
+      throw new SessionTaken(
+        `Session "${session}" is already running. End it with "browser-stream close", or pick another name with --session.`,
+      );
+    await rm(path, { force: true });
+    await once(server.listen(path), 'listening');
+  }
+  if (process.platform !== 'win32') await chmod(path, 0o600);
+  return server;
+}
+
+export async function sendCommand(session: string, command: Command): Promise<unknown> {
+  const outgoing = request({ socketPath: await socketPath(session), method: 'POST', agent: false }).end(
+    JSON.stringify(command),
+  );
+  const [response] = await once(outgoing, 'response').catch(({ code }: NodeJS.ErrnoException) => {
+    if (code === 'ENOENT' || code === 'ECONNREFUSED')
+      throw new NoSuchSession(
+        `No session "${session}" is running. Start one with "browser-stream open <url>" or "browser-stream serve".`,
+      );
+    throw new Error(`Session "${session}" ended before it answered.`);
+  });
+  const { data, error } = (await json(response)) as { data?: unknown; error?: string };
+  if (error !== undefined) throw new Error(error);
+  return data;
+}

@@ -1,0 +1,51 @@
+import type { Command } from 'commander';
+import type { DaemonOptions } from '../options.js';
+import { readEnvironment } from './environment.js';
+import { decimal, duration, port, size, wholeNumber } from './values.js';
+
+type Flags = DaemonOptions & { session: string; allowOrigin?: string[]; idleTimeout?: number; maxFileSize?: number };
+
+export function withServerFlags(command: Command): Command {
+  return command
+    .option('--port <port>', 'the stream port (default: a free one)', port)
+    .option(
+      '--host <host>',
+      'the address to listen on; beyond loopback it needs BROWSER_STREAM_SECRET (default: 127.0.0.1)',
+    )
+    .option(
+      '--allow-origin <origin>',
+      'also admit local viewers whose page has this origin (repeatable)',
+      (origin, all: string[] = []) => [...all, origin],
+    )
+    .option('--max-viewers <count>', 'refuse viewers past this many (default: 100)', wholeNumber(1, 10_000));
+}
+
+export function withDaemonFlags(command: Command): Command {
+  return withServerFlags(command)
+    .option('--viewport <WxH>', 'the size of the page (default: 1280x720)', size)
+    .option('--scale <factor>', 'device pixels for each CSS pixel, 1 to 4; 2 is sharp on HiDPI screens', decimal)
+    .option('--cdp <url or port>', 'attach to a running browser rather than launch one')
+    .option('--allow-resize', 'let viewers resize an attached browser')
+    .option('--executable-path <path>', 'the Chrome or Chromium to launch')
+    .option('--profile <dir>', 'keep cookies and storage in this folder')
+    .option('--no-cdp-port', 'open no debugging port, which any local user could reach')
+    .option(
+      '--idle-timeout <time>',
+      'end after this long unused, like 30m; 0 is never (default: 1h for open, never for serve)',
+      duration,
+    )
+    .option('--max-file-size <MB>', 'the limit on an upload or a download (default: 100)', wholeNumber(1, 100_000));
+}
+
+/** A command's flags laid over the variables. */
+export function optionsOf(command: Command): DaemonOptions & { session: string } {
+  const { allowOrigin, idleTimeout, maxFileSize, ...flags } = command.optsWithGlobals<Flags>();
+  const environment = readEnvironment();
+  return {
+    ...environment,
+    ...flags,
+    allowOrigins: allowOrigin,
+    idleTimeoutMs: idleTimeout ?? environment.idleTimeoutMs,
+    maxFileBytes: maxFileSize && maxFileSize * 1024 * 1024,
+  };
+}

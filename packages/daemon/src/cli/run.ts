@@ -1,0 +1,48 @@
+import type { DaemonOptions } from '../options.js';
+import { Session } from '../session.js';
+import { listenForCommands } from './control-socket.js';
+import { addressesOf, sessionHandlers, type Addresses, type Handlers } from './handlers.js';
+
+interface Running {
+  addresses: Addresses;
+  handlers: Partial<Handlers>;
+  onCommand?(): void;
+  closed: Promise<void>;
+}
+
+/** Owns the process for one named session: its control socket and its signals. `stop` aborts when it must end. */
+async function run(session: string, start: (stop: AbortSignal) => Promise<Running>): Promise<Addresses> {
+  const stop = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop.abort(new Error('Interrupted.')));
+  // The name is claimed before the slow start, so that two starts cannot both win. Commands wait for the start.
+  const claimed = listenForCommands(session, async ({ name, argument }, signal) => {
+    const { handlers, onCommand } = await started;
+    const handle = handlers[name as keyof Handlers] as
+      ((argument: unknown, signal: AbortSignal) => unknown) | undefined;
+    if (!handle)
+      throw new Error(`Session "${session}" does not take this command. It may be a proxy, or an older version.`);
+    onCommand?.();
+    return handle(argument, signal);
+  });
+  const started = claimed.then(() => start(stop.signal));
+  const release = (): void =>
+    void claimed.then(
+      (server) => server.close(),
+      () => {},
+    );
+  started.then(({ closed }) => closed).then(release, release);
+  return (await started).addresses;
+}
+
+export function runDaemon(options: DaemonOptions & { session: string }): Promise<Addresses> {
+  return run(options.session, async (stop) => {
+    const session = await Session.start(options, undefined, stop);
+    const addresses = await addressesOf(session.endpoint);
+    return {
+      addresses,
+      handlers: sessionHandlers(session),
+      onCommand: () => session.idle.touch(),
+      closed: session.closed,
+    };
+  });
+}

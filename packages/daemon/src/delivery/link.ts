@@ -1,0 +1,91 @@
+import type { Clock } from './clock.js';
+
+interface Sent {
+  id: number;
+  bytes: number;
+  sentAt: number;
+  /** Nothing was ahead of it. */
+  alone: boolean;
+}
+
+// Assumed until the first real picture has been timed: 5 Mbit/s, in bytes a millisecond.
+const FIRST_RATE = 625;
+const TOP_RATE = 100_000;
+// The time of anything smaller says more about jitter than about the link.
+const SMALL_BYTES = 1500;
+const RATE_MEMORY_MS = 300;
+// How much queueing the window may add to the round trip.
+const QUEUE_MS = 25;
+const FRAME_MS = 1000 / 60;
+const REMEMBERED = 64;
+
+/** What one viewer's acks say about its link, and what is in flight on it. */
+export class Link {
+  /** The round trip in milliseconds when nothing is queued. */
+  roundTripMs = Infinity;
+  #inFlight: Sent[] = [];
+  #arrivedAt = -Infinity;
+  #sampledAt = 0;
+  #sampledBytes = 0;
+  #sampledMs = 0;
+
+  constructor(private readonly clock: Clock) {}
+
+  /** Bytes a millisecond. */
+  get rate(): number {
+    return this.#sampledBytes ? Math.min(TOP_RATE, this.#sampledBytes / this.#sampledMs) : FIRST_RATE;
+  }
+
+  get idle(): boolean {
+    return this.#inFlight.length === 0;
+  }
+
+  /** Whether one more picture can go without queueing for long, on the link or at the renderer. */
+  get hasRoom(): boolean {
+    if (this.idle) return true;
+    if (this.roundTripMs === Infinity) return false;
+    const bytes = this.#inFlight.reduce((total, sent) => total + sent.bytes, 0);
+    const pictures = Math.min(REMEMBERED, 2 + Math.round(this.roundTripMs / FRAME_MS));
+    return this.#inFlight.length < pictures && bytes < this.rate * (this.roundTripMs + QUEUE_MS);
+  }
+
+  sent(id: number, bytes: number): void {
+    this.#inFlight.push({ id, bytes, sentAt: this.clock.now(), alone: this.idle });
+    // A viewer on push pacing need never ack.
+    if (this.#inFlight.length > REMEMBERED) this.#inFlight.shift();
+  }
+
+  forget(): void {
+    this.#inFlight = [];
+  }
+
+  noteRoundTrip(ms: number): void {
+    this.roundTripMs = Math.min(this.roundTripMs, Math.max(0, ms));
+  }
+
+  /** An ack covers its own picture and all before it. `heldMs` is the part of its delay that was spent rendering. */
+  acked(id: number, heldMs = 0): void {
+    const covered = this.#inFlight.filter((sent) => sent.id <= id);
+    const last = covered.at(-1);
+    if (!last) return;
+    this.#inFlight = this.#inFlight.slice(covered.length);
+    const now = this.clock.now();
+    const arrivedAt = Math.max(last.sentAt, now - Math.max(0, heldMs));
+    const bytes = covered.reduce((total, sent) => total + sent.bytes, 0);
+    const trip = arrivedAt - last.sentAt;
+    this.noteRoundTrip(trip);
+
+    if (bytes >= SMALL_BYTES) {
+      // The link began on these bytes when it had finished the ones before, or when they were sent, if that was later.
+      const busyMs = Math.max(0.01, arrivedAt - Math.max(this.#arrivedAt, covered[0].sentAt + this.roundTripMs));
+      const kept = Math.max(0.2, Math.exp((this.#sampledAt - now) / RATE_MEMORY_MS));
+      this.#sampledBytes = this.#sampledBytes * kept + bytes;
+      this.#sampledMs = this.#sampledMs * kept + busyMs;
+      this.#sampledAt = now;
+    } else if (last.alone) {
+      // A small picture on an empty link shows the true round trip, so the estimate can follow a route that got longer.
+      this.roundTripMs += Math.min(trip - this.roundTripMs, this.roundTripMs + 1) / 8;
+    }
+    this.#arrivedAt = arrivedAt;
+  }
+}

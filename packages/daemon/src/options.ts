@@ -1,0 +1,37 @@
+import type { Size } from './browser/viewport.js';
+import type { ServeOptions } from './server/endpoint.js';
+
+/** How a browser is streamed. */
+export interface StreamOptions extends ServeOptions {
+  /** The JPEG quality of base frames, from 0 to 100. 80 by default. */
+  quality?: number;
+  /** Shrinks every picture to this width. The page keeps its size. */
+  maxWidth?: number;
+  /** Shrinks every picture to this height. The page keeps its size. */
+  maxHeight?: number;
+  /** The limit on one upload or download. 100 MB by default. */
+  maxFileBytes?: number;
+  /** Lets a viewer with `fit="resize"` size the page. On by default only for a browser that the daemon launched. */
+  allowResize?: boolean;
+}
+
+/** How the daemon gets its browser, and when it ends. */
+export interface DaemonOptions extends StreamOptions {
+  /** The page to open first. */
+  url?: string;
+  /** 1280x720 by default. An attached browser keeps its own size unless this is given. */
+  viewport?: Size;
+  /** Attaches to the browser at this debugging port or address, rather than launching one. */
+  cdp?: string;
+  executablePath?: string;
+  /** More command-line arguments for the browser. */
+  args?: string[];
+  /** A profile folder to keep. A temporary one by default. */
+  profile?: string;
+  /** Device pixels for each CSS pixel, from 1 to 4. */
+  scale?: number;
+  /** Whether a launched browser opens a loopback debugging port for an agent. True by default. */
+  cdpPort?: boolean;
+  /** Ends the daemon after this long without input, commands or navigation. 0, the default, is never. */
+  idleTimeoutMs?: number;
+}

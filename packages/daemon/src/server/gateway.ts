@@ -1,0 +1,160 @@
+import { STATUS_CODES, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { CloseCode, readUrlSettings } from '@browser-stream/protocol';
+import { WebSocketServer, type WebSocket } from 'ws';
+import { within } from '../errors.js';
+import { LIMITS } from '../limits.js';
+import { Refusal, type Access } from './access.js';
+import { keepAlive } from './keep-alive.js';
+import type { Grant } from './tokens.js';
+import { sendElementScript, sendViewerPage } from './viewer-page.js';
+
+/** What stands behind the gateway: a browser's stream, or a proxy to one. */
+export interface Backend {
+  /** Prepares for an admitted viewer, and returns what takes its socket. `raw` closes if the viewer gives up first. */
+  accept(grant: Grant, query: URLSearchParams, raw: Duplex): Promise<(socket: WebSocket) => void>;
+  /** Serves the one-time file URL with this id. */
+  transfer(id: string, request: IncomingMessage, response: ServerResponse): Promise<void>;
+  isHealthy(): boolean;
+}
+
+export interface GatewaySettings {
+  /** With no slash at the end. */
+  path: string;
+  maxViewers: number;
+  heartbeatMs: number;
+}
+
+const CLOSE_WAIT_MS = 1000;
+// No cookie is ever accepted across origins here, so any page may read the answers. Each route checks access itself.
+const HEADERS = {
+  'Access-Control-Allow-Origin': '*',
+  'Cache-Control': 'no-store',
+  'Referrer-Policy': 'no-referrer',
+  'X-Content-Type-Options': 'nosniff',
+};
+
+const asRefusal = (error: unknown): Refusal =>
+  error instanceof Refusal ? error : new Refusal(500, 'The server could not handle this request.');
+
+async function dismiss(socket: WebSocket, code: number, reason: string): Promise<void> {
+  socket.close(code, reason);
+  await within(CLOSE_WAIT_MS, new Promise((resolve) => socket.once('close', resolve)));
+  socket.terminate();
+}
+
+/** The HTTP routes and the WebSocket door of one stream, under one path. */
+export class Gateway {
+  readonly #sockets = new WebSocketServer({ noServer: true, maxPayload: LIMITS.messageBytes });
+  #entering = 0;
+  #generation = 0;
+
+  constructor(
+    private readonly access: Access,
+    private readonly backend: Backend,
+    private readonly settings: GatewaySettings,
+  ) {}
+
+  /** Returns false, and leaves the request alone, if it is outside our path. */
+  handleRequest(request: IncomingMessage, response: ServerResponse): boolean {
+    const target = this.#locate(request);
+    if (!target) return false;
+    response.setHeaders(new Map(Object.entries(HEADERS)));
+    this.#route(target.route, target.query, request, response).catch((error: unknown) => {
+      if (response.headersSent) return void response.destroy();
+      const { status, message } = asRefusal(error);
+      response.writeHead(status, { 'Content-Type': 'text/plain; charset=utf-8', Connection: 'close' }).end(message);
+    });
+    return true;
+  }
+
+  /** Returns false, and leaves the socket alone, if the upgrade is not for our path. */
+  handleUpgrade(request: IncomingMessage, raw: Duplex, head: Buffer): boolean {
+    const target = this.#locate(request);
+    if (!target || target.route.length > 1) return false;
+    raw.on('error', () => raw.destroy());
+    this.#upgrade(target.query, request, raw, head).catch((error: unknown) => refuseUpgrade(raw, asRefusal(error)));
+    return true;
+  }
+
+  async dismissAll(code: number, reason: string): Promise<void> {
+    this.#generation++;
+    await Promise.all([...this.#sockets.clients].map((socket) => dismiss(socket, code, reason)));
+  }
+
+  #locate({ url = '' }: IncomingMessage): { route: string; query: URLSearchParams } | undefined {
+    const [pathname] = url.split('?', 1);
+    const { path } = this.settings;
+    if (pathname !== path && !pathname.startsWith(`${path}/`)) return undefined;
+    return { route: pathname.slice(path.length), query: new URLSearchParams(url.slice(pathname.length)) };
+  }
+
+  async #admitViewer(request: IncomingMessage, query: URLSearchParams): Promise<Grant> {
+    const grant = await this.access.admit(request, readUrlSettings(query).token);
+    const { maxViewers } = this.settings;
+    if (this.#sockets.clients.size + this.#entering >= maxViewers)
+      throw new Refusal(503, `This stream has ${maxViewers} viewers, which is its limit.`);
+    return grant;
+  }
+
+  async #route(
+    route: string,
+    query: URLSearchParams,
+    request: IncomingMessage,
+    response: ServerResponse,
+  ): Promise<void> {
+    const fileId = /^\/files\/([\w-]+)$/.exec(route)?.[1];
+    if (request.method === 'OPTIONS') {
+      response
+        .writeHead(204, { 'Access-Control-Allow-Methods': 'GET, PUT', 'Access-Control-Allow-Headers': 'Content-Type' })
+        .end();
+    } else if (fileId) {
+      const { role } = await this.access.admit(request, readUrlSettings(query).token);
+      if (role !== 'control') throw new Refusal(403, 'Files need the control role.');
+      await this.backend.transfer(fileId, request, response);
+    } else if (request.method !== 'GET' && request.method !== 'HEAD') {
+      throw new Refusal(405, 'Only GET is served here.');
+    } else if (route === '') {
+      // Relative, so that it holds behind a proxy that adds a prefix of its own.
+      response.writeHead(308, { Location: `./${this.settings.path.split('/').at(-1)}/?${query}` }).end();
+    } else if (route === '/') {
+      sendViewerPage(response);
+    } else if (route === '/browser-stream.js') {
+      await sendElementScript(response);
+    } else if (route === '/healthz') {
+      const ok = this.backend.isHealthy();
+      response.writeHead(ok ? 200 : 503, { 'Content-Type': 'application/json' }).end(JSON.stringify({ ok }));
+    } else if (route === '/access') {
+      // A browser hides the status of a failed upgrade from scripts, so a client asks here why it failed.
+      await this.#admitViewer(request, query);
+      response.writeHead(204).end();
+    } else {
+      throw new Refusal(404, 'Nothing is served at this path.');
+    }
+  }
+
+  async #upgrade(query: URLSearchParams, request: IncomingMessage, raw: Duplex, head: Buffer): Promise<void> {
+    const generation = this.#generation;
+    const grant = await this.#admitViewer(request, query);
+    this.#entering++;
+    const take = await this.backend.accept(grant, query, raw).finally(() => this.#entering--);
+    if (generation !== this.#generation) throw new Refusal(503, 'The stream is closing.');
+    this.#sockets.handleUpgrade(request, raw, head, (socket) => {
+      // ws has already closed the socket with the fitting code.
+      socket.on('error', () => {});
+      keepAlive(socket, this.settings.heartbeatMs);
+      if (grant.expiresAt) {
+        const expire = (): void => void dismiss(socket, CloseCode.TokenExpired, 'The token has expired.');
+        const timer = setTimeout(expire, Math.min(grant.expiresAt - Date.now(), LIMITS.durationMs));
+        socket.once('close', () => clearTimeout(timer));
+      }
+      take(socket);
+    });
+  }
+}
+
+export function refuseUpgrade(raw: Duplex, { status, message }: Refusal): void {
+  const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Type: text/plain`;
+  raw.on('error', () => raw.destroy());
+  raw.end(`${head}\r\nContent-Length: ${Buffer.byteLength(message)}\r\n\r\n${message}`, () => raw.destroy());
+}

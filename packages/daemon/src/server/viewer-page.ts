@@ -1,0 +1,36 @@
+import { createHash } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import type { ServerResponse } from 'node:http';
+
+const STYLE = ':root{color-scheme:light dark}body{margin:0}browser-stream{width:100%;height:100dvh;aspect-ratio:auto}';
+// The page's own address is the stream's, with whatever token and settings it carries.
+const SCRIPT = "document.querySelector('browser-stream').setAttribute('src',location.href)";
+const PAGE = `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>browser-stream</title>
+<link rel="icon" href="data:,">
+<style>${STYLE}</style>
+<main><browser-stream controls></browser-stream></main>
+<script src="browser-stream.js"></script>
+<script>${SCRIPT}</script>
+</html>
+`;
+
+const hash = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+const POLICY = `default-src 'none'; script-src 'self' ${hash(SCRIPT)}; style-src ${hash(STYLE)}; connect-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'`;
+
+export function sendViewerPage(response: ServerResponse): void {
+  response.writeHead(200, { 'Content-Type': 'text/html; charset=utf-8', 'Content-Security-Policy': POLICY }).end(PAGE);
+}
+
+export async function sendElementScript(response: ServerResponse): Promise<void> {
+  const script = await readFile(new URL('../browser-stream.js', import.meta.url));
+  response
+    .writeHead(200, {
+      'Content-Type': 'text/javascript; charset=utf-8',
+      'Cross-Origin-Resource-Policy': 'cross-origin',
+    })
+    .end(script);
+}

@@ -1,0 +1,124 @@
+import { clampDimension, clampQuality, CloseCode } from '@browser-stream/protocol';
+import { parseAddress } from './address.js';
+import { attacher } from './browser/attach.js';
+import type { Connector } from './browser/connection.js';
+import { launcher } from './browser/launch.js';
+import { RemoteBrowser } from './browser/remote-browser.js';
+import { checkViewport, DEFAULT_VIEWPORT } from './browser/viewport.js';
+import { systemClock } from './delivery/clock.js';
+import { IdleTimer } from './delivery/idle-timer.js';
+import { Feed } from './encode/feed.js';
+import type { DaemonOptions } from './options.js';
+import { createScratch, removeFolder } from './scratch.js';
+import { Refusal } from './server/access.js';
+import { consoleFeed } from './server/capabilities/console.js';
+import { input } from './server/capabilities/input.js';
+import { pageState } from './server/capabilities/page-state.js';
+import { pictures } from './server/capabilities/pictures.js';
+import { Endpoint } from './server/endpoint.js';
+import { Hub } from './server/hub.js';
+
+const DEFAULT_QUALITY = 80;
+const DEFAULT_FILE_BYTES = 100 * 1024 * 1024;
+
+/** One browser and its stream: the place where the layers are put together. */
+export class Session {
+  readonly browser: RemoteBrowser;
+  readonly feed: Feed;
+  readonly hub: Hub;
+  readonly endpoint: Endpoint;
+  readonly idle: IdleTimer;
+  /** Resolves when the session has ended, for whatever reason. */
+  readonly closed: Promise<void>;
+  #markClosed = (): void => {};
+  #closing?: Promise<void>;
+
+  /** Launches or attaches, unless `borrow` gives a browser. If it rejects, nothing is left running. */
+  static async start(options: DaemonOptions, borrow?: Connector, signal?: AbortSignal): Promise<Session> {
+    const url = options.url === undefined ? undefined : parseAddress(options.url);
+    const { scale = 1 } = options;
+    if (!(scale >= 1 && scale <= 4)) throw new RangeError(`A scale of ${scale} is out of range. Use 1 to 4.`);
+    if (options.viewport) checkViewport(options.viewport);
+    const scratch = await createScratch();
+    let session: Session | undefined;
+    try {
+      session = new Session(options, scratch, borrow);
+      signal?.throwIfAborted();
+      signal?.addEventListener('abort', () => void session?.close());
+      // The port comes first, since finding it taken is quicker than starting a browser.
+      await session.endpoint.open();
+      await session.browser.start();
+      if (url) await session.browser.navigation.open(url);
+      signal?.throwIfAborted();
+      session.idle.start();
+      return session;
+    } catch (error) {
+      await (session ? session.close() : removeFolder(scratch));
+      throw error;
+    }
+  }
+
+  private constructor(
+    options: DaemonOptions,
+    private readonly scratch: string,
+    borrow?: Connector,
+  ) {
+    const { maxFileBytes = DEFAULT_FILE_BYTES, idleTimeoutMs = 0, viewport = DEFAULT_VIEWPORT } = options;
+    const foreign = borrow ?? (options.cdp === undefined ? undefined : attacher(options.cdp));
+    const browser = (this.browser = new RemoteBrowser(
+      foreign ?? launcher({ ...options, scratch, viewport }),
+      foreign ? options.viewport : viewport,
+    ));
+    const hub = (this.hub = new Hub(maxFileBytes));
+    this.feed = new Feed(clampQuality(options.quality) ?? DEFAULT_QUALITY);
+    this.closed = new Promise((resolve) => (this.#markClosed = resolve));
+    this.idle = new IdleTimer(
+      systemClock,
+      idleTimeoutMs,
+      () => false,
+      () => void this.close(CloseCode.Idle, 'The browser was closed after being idle.'),
+    );
+    this.endpoint = new Endpoint(
+      {
+        accept:
+          async ({ role }, query) =>
+          (socket) =>
+            hub.connect(socket, role, query),
+        transfer: () => Promise.reject(new Refusal(404, 'No such file.')),
+        isHealthy: () => Boolean(browser.supervisor.connection),
+      },
+      options,
+    );
+
+    hub.use(
+      pageState(hub, browser),
+      consoleFeed(hub, browser.log),
+      pictures(browser.capture, this.feed, {
+        maxWidth: clampDimension(options.maxWidth),
+        maxHeight: clampDimension(options.maxHeight),
+      }),
+      input(browser),
+      {
+        mayDrive: (_viewer, { type }) => {
+          if (type === 'resize') return true;
+          this.idle.touch();
+          browser.presence.touch();
+          return true;
+        },
+      },
+    );
+    browser.tabs.on('navigated', () => this.idle.touch());
+    browser.supervisor.on('ended', () => void this.close(CloseCode.Shutdown, 'The browser was closed.'));
+  }
+
+  close(code: number = CloseCode.Shutdown, reason = 'The stream was shut down.'): Promise<void> {
+    return (this.#closing ??= this.#close(code, reason).finally(this.#markClosed));
+  }
+
+  async #close(code: number, reason: string): Promise<void> {
+    this.idle.stop();
+    await this.endpoint.shut(code, reason);
+    await this.browser.supervisor.stop();
+    await removeFolder(this.scratch);
+  }
+}
