@@ -1,0 +1,6 @@
+import { onSubmit } from './form.js';
+
+onSubmit((_, { submitter }) => {
+  opener?.postMessage(submitter.value, location.origin);
+  close();
+});
