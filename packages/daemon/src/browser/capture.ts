@@ -26,18 +26,21 @@ interface ScreencastFrame {
 }
 
 const FIRST_FRAME_WAIT_MS = 1000;
+const RESIZE_SETTLE_MS = 150;
 
 /** The one screencast, which follows the active tab and runs only while it has settings. */
 export class Capture extends EventEmitter<{ picture: [Captured]; running: []; moved: [] }> {
   #settings?: CaptureSettings;
   #tab?: Tab;
   #firstFrame?: NodeJS.Timeout;
+  #resized?: NodeJS.Timeout;
 
   constructor(private readonly tabs: Tabs) {
     super();
     tabs.on('added', (tab) => {
       tab.cdp.on('Page.screencastFrame', (frame) => this.#receive(tab, frame));
       tab.cdp.on('Inspector.targetReloadedAfterCrash', () => tab === this.#tab && this.#restart());
+      tab.cdp.on('Page.frameResized', () => tab === this.#tab && this.#restartAfterResize());
     });
     tabs.on('active', () => {
       this.emit('moved');
@@ -53,6 +56,12 @@ export class Capture extends EventEmitter<{ picture: [Captured]; running: []; mo
     if (isDeepStrictEqual(settings, this.#settings)) return;
     this.#settings = settings;
     this.#restart();
+  }
+
+  /** Chromium can drop the only frame that a still page paints at its new size. A fresh start always takes one. */
+  #restartAfterResize(): void {
+    clearTimeout(this.#resized);
+    this.#resized = setTimeout(() => this.#restart(), RESIZE_SETTLE_MS).unref();
   }
 
   #restart(): void {

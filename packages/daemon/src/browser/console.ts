@@ -35,10 +35,17 @@ function clip(text: string): string {
 export class PageLog extends EventEmitter<{ message: [LogMessage] }> {
   constructor(tabs: Tabs) {
     super();
+    // A new session is sent the page's whole log again, so what was heard before a lost attachment is skipped.
+    const heardUntil = new Map<string, number>();
     tabs.on('added', (tab) => {
+      const replayedUntil = heardUntil.get(tab.targetId) ?? 0;
       let release: NodeJS.Timeout | undefined;
-      const report = (message: LogMessage): void => {
-        if (tab === tabs.active) this.emit('message', message);
+      const report = (message: LogMessage & { timestamp: number }): void => {
+        heardUntil.delete(tab.targetId);
+        heardUntil.set(tab.targetId, message.timestamp);
+        // A lost attachment looks like every tab closing, so entries leave by age rather than with their tab.
+        if (heardUntil.size > LIMITS.tabs) heardUntil.delete([...heardUntil.keys()][0]);
+        if (tab === tabs.active && message.timestamp > replayedUntil) this.emit('message', message);
         // Our session keeps each logged object alive in the page until it is released.
         release ??= setTimeout(() => {
           release = undefined;

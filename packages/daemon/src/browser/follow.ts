@@ -68,9 +68,11 @@ export class Follower {
   /** The tabs that came to the front since the last look. */
   async #look(): Promise<Tab[]> {
     const { connection } = this.supervisor;
+    // A tab that is only now matched with its target was in front all along, for all we know.
+    const known = new Set(this.#tabOf.values());
     const inFront = connection && (await this.#readFront(connection.cdp).catch(ignore));
     if (!inFront) return [];
-    const raised = inFront.filter((tab) => !this.#inFront.has(tab));
+    const raised = inFront.filter((tab) => known.has(tab) && !this.#inFront.has(tab));
     this.#inFront = new Set(inFront);
     return raised;
   }

@@ -1,5 +1,5 @@
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { mkdir, readFile, readlink, rm, rmdir, writeFile } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium } from 'playwright-core';
 import { describeError, ignore } from '../errors.js';
@@ -33,6 +33,13 @@ async function readCdpUrl(portFile: string): Promise<string | undefined> {
     if (path) return `ws://127.0.0.1:${port}${path}`;
   }
   return undefined;
+}
+
+/** Chromium keeps its single-instance socket in a temporary folder outside the profile, and a killed one leaves it. */
+async function removeSingleton(socket: string): Promise<void> {
+  const folder = dirname(socket);
+  for (const name of ['SingletonSocket', 'SingletonCookie']) await rm(join(folder, name), { force: true });
+  await rmdir(folder);
 }
 
 function explain(error: unknown, executablePath: string): Error {
@@ -83,13 +90,18 @@ export function launcher({
       .catch((error: unknown) => {
         throw explain(error, executablePath);
       });
-    return {
-      kind: 'launched',
-      context,
-      lost: new Promise((resolve) => context.once('close', resolve)),
-      cdp: await browserSession(context),
-      cdpUrl: cdpPort ? await readCdpUrl(portFile) : undefined,
-      close: () => context.close().catch(ignore),
+    const lost = new Promise((resolve) => context.once('close', resolve));
+    const singleton = await readlink(join(profile, 'SingletonSocket')).catch(ignore);
+    const close = async (): Promise<void> => {
+      await context.close().catch(ignore);
+      if (singleton) await removeSingleton(singleton).catch(ignore);
     };
+    try {
+      const cdp = await browserSession(context);
+      return { kind: 'launched', context, lost, cdp, cdpUrl: cdpPort ? await readCdpUrl(portFile) : undefined, close };
+    } catch (error) {
+      await close();
+      throw explain(error, executablePath);
+    }
   };
 }

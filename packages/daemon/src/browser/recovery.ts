@@ -1,3 +1,4 @@
+import type { TabInfo } from '@browser-stream/protocol';
 import { ignore, within } from '../errors.js';
 import type { Connection } from './connection.js';
 import { Backoff, type Supervisor } from './supervisor.js';
@@ -7,9 +8,12 @@ import type { Tabs } from './tabs.js';
 const CLOSE_GRACE_MS = 1000;
 const RESTORE_WAIT_MS = 3000;
 
-/** Reloads crashed tabs, reopens the pages of a relaunched browser, and keeps one tab open in a launched one. */
+/**
+ * Reloads crashed tabs, reopens the pages of a relaunched browser, returns to the same tab of a reattached one, and
+ * keeps one tab open in a launched one.
+ */
 export function recoverPages(supervisor: Supervisor, tabs: Tabs): void {
-  let had: { url: string; active: boolean }[] = [];
+  let had: TabInfo[] = [];
   let restoring = false;
   let closing: NodeJS.Timeout | undefined;
 
@@ -32,6 +36,12 @@ export function recoverPages(supervisor: Supervisor, tabs: Tabs): void {
     if (active) tabs.activate(active);
   };
 
+  const resume = async (pages: typeof had): Promise<void> => {
+    await tabs.settled();
+    const tab = tabs.all.find(({ targetId }) => pages.some((page) => page.active && page.targetId === targetId));
+    if (tab) tabs.activate(tab);
+  };
+
   tabs.on('change', remember);
   tabs.on('removed', () => {
     clearTimeout(closing);
@@ -49,10 +59,11 @@ export function recoverPages(supervisor: Supervisor, tabs: Tabs): void {
     tab.tell('Inspector.enable');
   });
   supervisor.on('connected', (connection) => {
-    if (connection.kind !== 'launched' || !had.length) return;
+    if (!had.length) return;
     restoring = true;
-    void restore(connection, had)
-      .catch(ignore)
-      .finally(() => (restoring = false));
+    void (connection.kind === 'launched' ? restore(connection, had) : resume(had)).catch(ignore).finally(() => {
+      restoring = false;
+      remember();
+    });
   });
 }

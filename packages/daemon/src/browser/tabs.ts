@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { TabInfo } from '@browser-stream/protocol';
-import type { Page } from 'playwright-core';
+import type { CDPSession, Page } from 'playwright-core';
 import { ignore } from '../errors.js';
 import type { Connection } from './connection.js';
 import type { Supervisor } from './supervisor.js';
@@ -21,6 +21,9 @@ export class Tabs extends EventEmitter<TabEvents> {
   /** In the order in which they were opened. */
   all: Tab[] = [];
   #byRecency: Tab[] = [];
+  /** When each target was last opened, navigated or brought forward, as a count of such uses. */
+  #usedAt = new Map<string, number>();
+  #uses = 0;
   #tracked = new Map<Page, Promise<Tab | undefined>>();
   #opened = 0;
   #unsubscribe: (() => void)[] = [];
@@ -69,10 +72,9 @@ export class Tabs extends EventEmitter<TabEvents> {
   }
 
   activate(tab: Tab): void {
-    if (tab === this.active || !this.all.includes(tab)) return;
-    this.#byRecency = [...this.#byRecency.filter((other) => other !== tab), tab];
-    this.emit('active', tab);
-    this.emit('change');
+    if (!this.all.includes(tab)) return;
+    this.#usedAt.set(tab.targetId, ++this.#uses);
+    if (tab !== this.active) this.#rank();
   }
 
   /** Chromium has no reliable event for a new title. */
@@ -81,7 +83,30 @@ export class Tabs extends EventEmitter<TabEvents> {
     if (info && tab.describe({ title: info.targetInfo.title })) this.emit('change');
   }
 
-  #watch({ context, only }: Connection): void {
+  #rank(): void {
+    const before = this.active;
+    const usedAt = ({ targetId }: Tab): number => this.#usedAt.get(targetId) ?? 0;
+    this.#byRecency = [...this.all].sort((a, b) => usedAt(a) - usedAt(b));
+    if (this.active === before) return;
+    this.emit('active', this.active);
+    this.emit('change');
+  }
+
+  /** Playwright reports a page some time after it opens, and by then the agent may have gone back to another. */
+  #noteArrivals(cdp: CDPSession): void {
+    const urls = new Map<string, string>();
+    const note = ({ targetInfo: { targetId, url } }: { targetInfo: { targetId: string; url: string } }): void => {
+      const listening = this.all.some((tab) => tab.targetId === targetId && tab.listening);
+      if (!listening && urls.get(targetId) !== url) this.#usedAt.set(targetId, ++this.#uses);
+      urls.set(targetId, url);
+    };
+    cdp.on('Target.targetCreated', note).on('Target.targetInfoChanged', note);
+    cdp.on('Target.targetDestroyed', ({ targetId }) => [urls, this.#usedAt].forEach((map) => map.delete(targetId)));
+    cdp.send('Target.setDiscoverTargets', { discover: true, filter: [{ type: 'page' }] }).catch(ignore);
+  }
+
+  #watch({ context, cdp, only }: Connection): void {
+    this.#noteArrivals(cdp);
     this.#popupsOnly = Boolean(only);
     const track = (page: Page): void => void this.track(page);
     (only ? [only] : context.pages()).forEach(track);
@@ -134,8 +159,11 @@ export class Tabs extends EventEmitter<TabEvents> {
       tab.listening = true;
       const url = frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? '');
       if (url && url !== tab.url) navigated(url, false);
+      if (this.all.includes(tab)) this.#rank();
     }, ignore);
-    this.activate(tab);
+    if (!this.#usedAt.has(tab.targetId)) this.#usedAt.set(tab.targetId, ++this.#uses);
+    this.#rank();
+    if (tab !== this.active) this.emit('change');
     return tab;
   }
 
@@ -143,6 +171,7 @@ export class Tabs extends EventEmitter<TabEvents> {
     this.#unsubscribe.splice(0).forEach((unsubscribe) => unsubscribe());
     for (const page of this.#tracked.keys()) page.off('close', this.#onClose).off('popup', this.#onPopup);
     this.#tracked.clear();
+    this.#usedAt.clear();
     const tabs = this.all.splice(0);
     this.#byRecency = [];
     tabs.forEach((tab) => this.emit('removed', tab));
