@@ -22,7 +22,7 @@ export default defineConfig({
     },
   ],
   test: {
-    include: ['packages/{protocol,daemon}/src/**/*.test.ts', 'test/**/*.test.ts'],
+    include: ['packages/{protocol,daemon}/src/**/*.test.ts', 'packages/client/src/*.test.ts', 'test/**/*.test.ts'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
     maxWorkers: 2,

@@ -69,7 +69,7 @@ export class Session {
       foreign ?? launcher({ ...options, scratch, viewport }),
       foreign ? options.viewport : viewport,
     ));
-    const hub = (this.hub = new Hub(maxFileBytes));
+    const hub = (this.hub = new Hub(maxFileBytes, browser.input));
     this.feed = new Feed(clampQuality(options.quality) ?? DEFAULT_QUALITY);
     this.closed = new Promise((resolve) => (this.#markClosed = resolve));
     this.idle = new IdleTimer(

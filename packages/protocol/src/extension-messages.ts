@@ -55,6 +55,7 @@ export const extensionServerFields = {
     ext: v.array(string),
     role,
     viewerId: count,
+    mac: boolean,
     limits: v.object({ messageBytes: count, fileBytes: count }),
     timestamp: number,
   },

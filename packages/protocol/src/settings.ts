@@ -8,6 +8,9 @@ export interface UrlSettings {
   maxFps?: number;
   ext?: string[];
   token?: string;
+  /** The size at which the picture is shown, in device pixels, so that even the first one can be a thumbnail. */
+  viewWidth?: number;
+  viewHeight?: number;
 }
 
 /** The part of `URLSearchParams` that the settings need. */
@@ -52,6 +55,8 @@ export function readUrlSettings(query: Query): UrlSettings {
       .get('ext')
       ?.split(',')
       .map((name) => name.trim()),
+    viewWidth: clampDimension(query.get('viewWidth')),
+    viewHeight: clampDimension(query.get('viewHeight')),
     token: query.get('token')?.trim() || undefined,
   };
 }

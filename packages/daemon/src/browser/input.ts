@@ -12,7 +12,8 @@ const EXCLUSIVE_WAIT_MS = 2000;
 
 /** Sends input to the active tab in order, without waiting for the browser's replies. */
 export class Input {
-  #browserIsMac = false;
+  /** Whether the browser runs on macOS, whose shortcuts differ. */
+  isMac = false;
   #lastSent: Promise<unknown> = Promise.resolve();
   #barrier?: Promise<unknown>;
 
@@ -23,7 +24,7 @@ export class Input {
     supervisor.on('connected', ({ cdp }) => {
       cdp
         .send('Browser.getVersion')
-        .then(({ userAgent }) => (this.#browserIsMac = userAgent.includes('Macintosh')), ignore);
+        .then(({ userAgent }) => (this.isMac = userAgent.includes('Macintosh')), ignore);
     });
   }
 
@@ -61,7 +62,7 @@ export class Input {
         return cdp.send('Input.dispatchMouseEvent', { type, x, y, button, clickCount, deltaX, deltaY, modifiers });
       }
       case 'input_keyboard': {
-        const event = toKeyEvent(message, this.#browserIsMac);
+        const event = toKeyEvent(message, this.isMac);
         const { text = '' } = event;
         return text.length > LONGEST_KEY_TEXT
           ? cdp.send('Input.insertText', { text })

@@ -29,7 +29,10 @@ export class Hub {
   readonly #state = new Map<string, { message: ServerMessage; text: string }>();
   #joined = 0;
 
-  constructor(private readonly fileBytes: number) {}
+  constructor(
+    private readonly fileBytes: number,
+    private readonly browser: { isMac: boolean },
+  ) {}
 
   use(...capabilities: Capability[]): void {
     this.#capabilities.push(...capabilities);
@@ -54,7 +57,15 @@ export class Hub {
     const viewer = new Viewer(++this.#joined, role, settings, ext, socket);
     if (settings.ext) {
       const limits = { messageBytes: LIMITS.messageBytes, fileBytes: this.fileBytes };
-      viewer.send({ type: 'hello', ext, role, viewerId: viewer.id, limits, timestamp: Date.now() });
+      viewer.send({
+        type: 'hello',
+        ext,
+        role,
+        viewerId: viewer.id,
+        mac: this.browser.isMac,
+        limits,
+        timestamp: Date.now(),
+      });
     }
     for (const capability of this.#capabilities) capability.arrive?.(viewer);
     for (const [state, { message, text }] of this.#state) viewer.send(message, state, text);

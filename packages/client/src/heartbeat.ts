@@ -1,0 +1,60 @@
+const BEAT_MS = 10_000;
+// Two beats with nothing heard, rather than a span of time, since a background tab's timers run late.
+const SILENT_BEATS = 2;
+const OPENING_PINGS = 4;
+const KEPT_SAMPLES = 8;
+
+/** Finds a dead server, and measures the round trip and how far the server's clock is from ours. */
+export class Heartbeat {
+  #timer?: ReturnType<typeof setInterval>;
+  #silentBeats = 0;
+  #samples: { roundTripMs: number; offsetMs: number }[] = [];
+  #firstOffsetMs = 0;
+
+  constructor(
+    private readonly ping: (sentAt: number) => void,
+    private readonly onDead: () => void,
+  ) {}
+
+  /** The quickest exchange is the one that queued least, so it says most about the clocks. */
+  get #best(): { roundTripMs: number; offsetMs: number } | undefined {
+    return [...this.#samples].sort((a, b) => a.roundTripMs - b.roundTripMs)[0];
+  }
+
+  get roundTripMs(): number | undefined {
+    return this.#best?.roundTripMs;
+  }
+
+  /** The time on the server's clock. */
+  serverNow(): number {
+    return Date.now() + (this.#best?.offsetMs ?? this.#firstOffsetMs);
+  }
+
+  start(serverTime: number): void {
+    this.stop();
+    this.#firstOffsetMs = serverTime - Date.now();
+    this.#timer = setInterval(() => {
+      if (this.#silentBeats++ >= SILENT_BEATS) this.onDead();
+      else this.ping(Date.now());
+    }, BEAT_MS);
+    this.ping(Date.now());
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+    this.#samples = [];
+    this.#silentBeats = this.#firstOffsetMs = 0;
+  }
+
+  heard(): void {
+    this.#silentBeats = 0;
+  }
+
+  pong(sentAt: number, serverTime: number): void {
+    const roundTripMs = Date.now() - sentAt;
+    this.#samples = [...this.#samples, { roundTripMs, offsetMs: serverTime - sentAt - roundTripMs / 2 }].slice(
+      -KEPT_SAMPLES,
+    );
+    if (this.#samples.length < OPENING_PINGS) this.ping(Date.now());
+  }
+}

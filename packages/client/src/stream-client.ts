@@ -1,0 +1,318 @@
+import { EXTENSIONS, isGranted, maySend, parseServerMessage } from '@browser-stream/protocol';
+import type {
+  ClientMessage,
+  Extension,
+  FrameMetadata,
+  ServerMessage,
+  ServerMessages,
+  TabInfo,
+} from '@browser-stream/protocol';
+import { toRouteUrl, toSocketUrl } from './address.js';
+import { Connection, type StreamState, type WebSocketConstructor } from './connection.js';
+import { Emitter } from './emitter.js';
+import { Heartbeat } from './heartbeat.js';
+import { Meter } from './meter.js';
+import { Preferences, type StreamSettings } from './preferences.js';
+import { RenderQueue } from './render/render-queue.js';
+import type { Renderer, Update } from './render/renderer.js';
+import { StreamError } from './stream-error.js';
+
+/** A token, or a function that gives a fresh one for each connection. */
+export type TokenSource = string | (() => string | Promise<string>);
+
+/** Options of `StreamClient`. */
+export interface StreamClientOptions extends StreamSettings {
+  /** Without one, pictures are acked unseen. */
+  renderer?: Renderer;
+  token?: TokenSource;
+  /** The global one by default. */
+  WebSocket?: WebSocketConstructor;
+}
+
+/** A picture that has been painted. */
+export interface PaintedFrame {
+  seq?: number;
+  /** In image pixels. */
+  width: number;
+  height: number;
+  metadata: FrameMetadata;
+  encoding: 'jpeg' | 'png' | 'webp' | 'tiles' | 'video';
+  /** Every pixel is known to equal the source. */
+  exact: boolean;
+  /** From capture to paint. Undefined if the server does not stamp its frames. */
+  ageMs?: number;
+}
+
+/** Current figures. */
+export interface StreamStats {
+  fps: number;
+  bytesPerSecond: number;
+  frameAgeMs?: number;
+  roundTripMs?: number;
+  encoding?: PaintedFrame['encoding'];
+  /** Why motion comes as still images. Undefined while video can be used. */
+  videoUnavailable?: string;
+}
+
+/** Each server message by its `type`, with `frame` and `error` replaced, and two events of the client's own. */
+export interface StreamEvents extends Omit<ServerMessages, 'frame' | 'error'> {
+  /** A picture was painted. */
+  frame: PaintedFrame;
+  error: StreamError;
+  state: StreamState;
+  /** A message of a type that this version does not know. */
+  unknown: { type: string };
+}
+
+/** The newest message of each type that describes a state. */
+export type LatestMessages = Partial<
+  Pick<
+    ServerMessages,
+    'hello' | 'status' | 'tabs' | 'navigation' | 'cursor' | 'focus' | 'prompt' | 'handoff' | 'video_status'
+  >
+>;
+
+const STATES: readonly string[] = [
+  'hello',
+  'status',
+  'tabs',
+  'navigation',
+  'cursor',
+  'focus',
+  'prompt',
+  'handoff',
+  'video_status',
+] satisfies (keyof LatestMessages)[];
+
+/** A connection to a stream. It connects at once, and keeps reconnecting until `close()`. */
+export class StreamClient extends Emitter<StreamEvents> {
+  #latest: LatestMessages = {};
+  #url?: string;
+  #frame?: PaintedFrame;
+  #frameAgeMs?: number;
+  #videoRefused = false;
+  #unacked?: number;
+  readonly #renderer?: Renderer;
+  readonly #preferences: Preferences;
+  readonly #connection: Connection;
+  readonly #queue: RenderQueue;
+  readonly #frames = new Meter();
+  readonly #bytes = new Meter();
+  readonly #heartbeat = new Heartbeat(
+    (sentAt) => this.send({ type: 'ping', sentAt }),
+    () => this.#connection.drop(new StreamError('disconnected', 'The stream stopped answering.')),
+  );
+
+  /** Throws a `StreamError` if `url` cannot be a stream's address. */
+  constructor(
+    url: string | URL,
+    { renderer, token, WebSocket = globalThis.WebSocket, ...settings }: StreamClientOptions = {},
+  ) {
+    super();
+    if (!WebSocket)
+      throw new TypeError('There is no global WebSocket here. Pass one as the WebSocket option, such as that of "ws".');
+    this.#renderer = renderer;
+    this.#preferences = new Preferences(toSocketUrl(url));
+    this.#queue = new RenderQueue(renderer, {
+      ack: (id, heldMs) => this.#ack(id, heldMs),
+      refresh: (video) => {
+        this.#videoRefused ||= !video;
+        this.send({ type: 'refresh', video });
+      },
+      painted: (update) => this.#painted(update),
+      failed: (cause) =>
+        this.emit(
+          'error',
+          new StreamError('render', `A picture could not be shown: ${(cause as Error | undefined)?.message}`, {
+            cause,
+          }),
+        ),
+    });
+    const toUrl = (value?: string): URL =>
+      this.#preferences.toUrl(this.#wantedExtensions(), value?.trim() || undefined);
+    this.#connection = new Connection({
+      WebSocket,
+      url: () => (typeof token === 'function' ? Promise.resolve().then(token).then(toUrl) : toUrl(token)),
+      renewsToken: typeof token === 'function',
+      onMessage: (data) => this.#receive(data),
+      onState: () => this.#stateChanged(),
+      onError: (error) => this.emit('error', error),
+    });
+    this.configure(settings);
+    this.#connection.open();
+  }
+
+  get state(): StreamState {
+    return this.#connection.state;
+  }
+
+  /** Why the stream is not live. */
+  get error(): StreamError | undefined {
+    return this.#connection.error;
+  }
+
+  /** The newest state messages. All but `status` and `tabs` end with the connection. */
+  get latest(): Readonly<LatestMessages> {
+    return this.#latest;
+  }
+
+  get status(): ServerMessages['status'] | undefined {
+    return this.#latest.status;
+  }
+
+  get tabs(): TabInfo[] {
+    return this.#latest.tabs?.tabs ?? [];
+  }
+
+  /** The address of the remote page. */
+  get url(): string | undefined {
+    return this.#url;
+  }
+
+  /** The picture that was painted last. */
+  get frame(): PaintedFrame | undefined {
+    return this.#frame;
+  }
+
+  get stats(): StreamStats {
+    let videoUnavailable = this.#latest.video_status?.reason;
+    if (!this.supports('video.1')) videoUnavailable = 'The server does not offer video.';
+    if (!this.#wantedExtensions().includes('video.1')) videoUnavailable = 'This viewer cannot decode video.';
+    return {
+      fps: this.#frames.perSecond,
+      bytesPerSecond: this.#bytes.perSecond,
+      frameAgeMs: this.#frameAgeMs,
+      roundTripMs: this.#heartbeat.roundTripMs,
+      encoding: this.#frame?.encoding,
+      videoUnavailable,
+    };
+  }
+
+  /** False for the `view` role, and while another viewer holds control in a hand-off. */
+  get canControl(): boolean {
+    const { hello, handoff } = this.#latest;
+    const holder = handoff?.request?.holder ?? hello?.viewerId;
+    return hello?.role !== 'view' && holder === hello?.viewerId;
+  }
+
+  /** Bytes that were sent and have not left yet. */
+  get bufferedAmount(): number {
+    return this.#connection.bufferedAmount;
+  }
+
+  /** Whether this connection was granted an extension. */
+  supports(extension: Extension): boolean {
+    return this.#granted.includes(extension);
+  }
+
+  /** Changes the settings that are named, now and for later connections. */
+  configure(settings: StreamSettings): void {
+    Object.assign(this.#preferences.settings, settings);
+    this.#sendSettings();
+    this.#queue.setPaused(Boolean(this.#preferences.settings.paused));
+  }
+
+  /** Returns false, and drops the message, if the stream is not live or the server would not take it. */
+  send(message: ClientMessage): boolean {
+    const allowed =
+      isGranted(this.#granted, message.type) && maySend(this.#latest.hello?.role ?? 'control', message.type);
+    return allowed && this.#connection.send(JSON.stringify(message));
+  }
+
+  /** The full address for the relative `url` of a `download` or `upload_urls` message. Undefined for any other. */
+  fileUrl(relative: string): string | undefined {
+    const { url } = this.#connection;
+    return url && /^files\/[\w-]+$/.test(relative) ? toRouteUrl(url, relative) : undefined;
+  }
+
+  /** Tries to connect now, also after `closed`. */
+  reconnect(): void {
+    this.#connection.open();
+  }
+
+  close(): void {
+    this.#connection.close();
+  }
+
+  get #granted(): readonly string[] {
+    return this.#latest.hello?.ext ?? [];
+  }
+
+  #wantedExtensions(): Extension[] {
+    const { accepts = [] } = this.#renderer ?? {};
+    const tiles = accepts.includes('tiles');
+    const video = tiles && accepts.includes('video') && !this.#videoRefused;
+    return EXTENSIONS.filter((name) => (name !== 'tiles.1' || tiles) && (name !== 'video.1' || video));
+  }
+
+  #sendSettings(): void {
+    if (this.state !== 'live') return;
+    for (const message of this.#preferences.takeChanges(this.#granted)) this.send(message);
+    // A server may count the last pushed frame as in flight once acks are on.
+    if (this.#unacked !== undefined) this.#ack(this.#unacked, 0);
+  }
+
+  #ack(seq: number, heldMs: number): void {
+    // Binary updates are acked under any pacing, since their quality follows what acks say of the link.
+    const wanted = this.#preferences.pacing !== 'push' || this.supports('tiles.1');
+    this.#unacked = wanted ? undefined : seq;
+    if (wanted) this.send({ type: 'ack', seq, heldMs: this.#latest.hello && Math.round(heldMs * 10) / 10 });
+  }
+
+  #stateChanged(): void {
+    const { state, status } = this;
+    this.#queue.reset();
+    this.#heartbeat.stop();
+    this.#unacked = undefined;
+    this.#latest = { status, tabs: this.#latest.tabs };
+    if (state === 'closed') this.#renderer?.release?.();
+    this.#sendSettings();
+    this.emit('state', state);
+  }
+
+  #painted(update: Update): void {
+    const { seq, width, height, metadata } = update;
+    const ageMs = metadata.timestamp > 0 ? Math.max(0, this.#heartbeat.serverNow() - metadata.timestamp) : undefined;
+    // Sharpening a picture at rest says nothing about how fresh the stream is.
+    if (seq === undefined || seq !== this.#frame?.seq) this.#frameAgeMs = ageMs;
+    const isImage = update.kind === 'image';
+    this.#frame = {
+      seq,
+      width,
+      height,
+      metadata,
+      ageMs,
+      encoding: isImage ? update.format : update.kind,
+      exact: !isImage && update.exact,
+    };
+    this.#frames.add(1);
+    this.emit('frame', this.#frame);
+  }
+
+  #receive(data: string | ArrayBuffer): void {
+    this.#heartbeat.heard();
+    this.#bytes.add(typeof data === 'string' ? data.length : data.byteLength);
+    if (typeof data !== 'string') return void (this.supports('tiles.1') && this.#queue.pushBinary(data));
+    const parsed = parseServerMessage(data);
+    if (parsed.kind === 'message') return this.#handle(parsed.message);
+    if (parsed.kind === 'unknown') return this.emit('unknown', parsed.message);
+    this.emit('error', new StreamError('protocol', `The server sent a malformed message: ${parsed.reason}.`));
+    // A malformed frame is still in flight as far as the server knows.
+    const seq = /"seq":\s*(\d+)/.exec(data)?.[1];
+    if (seq) this.#ack(Number(seq), 0);
+  }
+
+  #handle(message: ServerMessage): void {
+    if (message.type === 'frame') return this.#queue.pushFrame(message);
+    if (message.type === 'error') return this.emit('error', new StreamError('server', message.message));
+    if (STATES.includes(message.type)) this.#latest = { ...this.#latest, [message.type]: message };
+    if (message.type === 'url') this.#url = message.url;
+    if (message.type === 'tabs') this.#url = message.tabs.find((tab) => tab.active)?.url ?? this.#url;
+    if (message.type === 'pong') this.#heartbeat.pong(message.sentAt, message.timestamp);
+    if (message.type === 'hello') {
+      this.#sendSettings();
+      if (this.supports('heartbeat.1')) this.#heartbeat.start(message.timestamp);
+    }
+    this.emit(message.type, message);
+  }
+}

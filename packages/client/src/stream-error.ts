@@ -1,0 +1,33 @@
+/** Why something failed, in a form that code can test. */
+export type StreamErrorCode =
+  /** The address cannot be a stream's. */
+  | 'address'
+  /** No connection could be made. The client keeps trying. */
+  | 'unreachable'
+  /** The server refused this viewer, or its token expired. */
+  | 'refused'
+  /** The connection ended. The message has the server's reason, if it gave one. */
+  | 'disconnected'
+  /** The server sent a malformed message. */
+  | 'protocol'
+  /** A picture could not be decoded or painted. */
+  | 'render'
+  /** The server reported an error of its own. */
+  | 'server'
+  /** Text could not be pasted or copied. */
+  | 'clipboard'
+  /** Files could not be uploaded. */
+  | 'upload';
+
+/** A failure, with a message fit to show to a person. */
+export class StreamError extends Error {
+  override readonly name = 'StreamError';
+
+  constructor(
+    readonly code: StreamErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}

@@ -1,0 +1,160 @@
+import type { StreamClient, StreamError, TokenSource } from '@browser-stream/client';
+import { clampMaxFps } from '@browser-stream/protocol';
+import { html, LitElement, nothing, type CSSResultGroup } from 'lit';
+import { property } from 'lit/decorators/property.js';
+import { classMap } from 'lit/directives/class-map.js';
+import { styles } from './browser-stream.styles.js';
+import { ConnectionController } from './controllers/connection.js';
+import { HandoffController } from './controllers/handoff.js';
+import { InputController } from './controllers/input.js';
+import { PromptController } from './controllers/prompt.js';
+import { SizeController } from './controllers/size.js';
+import { TrayController } from './controllers/tray.js';
+import { VisibilityController } from './controllers/visibility.js';
+import { announce, type ElementState } from './events.js';
+import { words } from './views/parts.js';
+import { obstacleOf, statusView } from './views/status.js';
+import { toolbar } from './views/toolbar.js';
+import { viewStyles } from './views/views.styles.js';
+
+const keyword = (text: string | null): string | undefined => text?.trim().toLowerCase() || undefined;
+// Keys that are pressed in the toolbar or a prompt are not the host page's shortcuts either.
+const keepInside = (event: Event): void => event.stopPropagation();
+
+/**
+ * Shows a remote browser's tab, and lets a person take it over.
+ *
+ * @tag browser-stream
+ *
+ * @attr {'idle' | 'connecting' | 'live' | 'reconnecting' | 'closed'} state - Set by the element to its state.
+ *
+ * @fires {CustomEvent<PaintedFrame>} stream-frame - A picture was painted.
+ * @fires {CustomEvent<{ state: ElementState }>} stream-state - The state changed.
+ * @fires {CustomEvent} stream-status - The server sent its status.
+ * @fires {CustomEvent} stream-tabs - The list of tabs changed.
+ * @fires {CustomEvent} stream-url - The remote page navigated.
+ * @fires {CustomEvent} stream-console - The remote page logged a line or threw.
+ * @fires {CustomEvent<StreamError>} stream-error - Something failed.
+ * @fires {CustomEvent<PromptDetail>} stream-prompt - The page asks for something; cancel it to draw your own prompt.
+ * @fires {CustomEvent} stream-download - A download changed; cancel it to offer the file yourself.
+ * @fires {CustomEvent} stream-notice - The server has something to tell the person; cancel it to show it yourself.
+ * @fires {CustomEvent<HandoffDetail>} stream-handoff - A request for help changed; cancel it to draw your own.
+ *
+ * @slot idle - Replaces the view shown while there is no `src`.
+ * @slot connecting - Replaces the view shown until the first picture.
+ * @slot failed - Replaces the view shown while no connection can be made.
+ * @slot reconnecting - Replaces the view shown over the last picture after a connection is lost.
+ * @slot waiting - Replaces the view shown while the server has no browser.
+ * @slot closed - Replaces the view shown once the element has stopped trying.
+ * @slot ok-label - Rewords the OK button; every other label has a `-label` slot like it.
+ *
+ * @csspart screen - The canvas.
+ * @csspart stage - The box in which the canvas is centred.
+ * @csspart status - The layer that holds the connection views.
+ * @csspart toolbar - The tabs and the address row.
+ * @csspart tab - One tab.
+ * @csspart address - The address field.
+ * @csspart button - Any button.
+ * @csspart keyboard-button - The button that raises a phone's keyboard.
+ * @csspart prompt - Any prompt.
+ * @csspart dialog - A page dialog, a sign-in or a request for files.
+ * @csspart listbox - A select's list.
+ * @csspart option - One option in that list.
+ * @csspart picker - A date, time or colour picker.
+ * @csspart download - An offered download.
+ * @csspart notice - A notice.
+ * @csspart handoff - The request for help.
+ * @csspart recording - The badge shown while the tab is recorded.
+ *
+ * @cssprop --browser-stream-accent - The colour of main buttons, highlights and focus rings.
+ * @cssprop --browser-stream-accent-text - The colour of text on the accent.
+ * @cssprop --browser-stream-background - The colour around the picture.
+ * @cssprop --browser-stream-surface - The colour of the toolbar and of cards.
+ * @cssprop --browser-stream-text - The colour of text.
+ * @cssprop --browser-stream-font - The font, as a `font` shorthand.
+ * @cssprop --browser-stream-radius - The corner radius of cards.
+ */
+export class BrowserStreamElement extends LitElement {
+  /** @internal */
+  static override styles: CSSResultGroup = [styles, viewStyles];
+
+  /** The stream's address, with any settings in its query. */
+  @property() src: string | undefined;
+
+  /** A token, or as a property a function that gives a fresh one for each connection. */
+  @property() token: TokenSource | undefined;
+
+  /** How pictures are paced; when unset, as `src` says, or else `auto`, the best that the server has. */
+  @property({ converter: keyword }) pacing: 'auto' | 'ack' | 'push' | undefined;
+
+  /** The most pictures a second, from 1 to 120, or 0 for no cap. */
+  @property({ attribute: 'max-fps', converter: clampMaxFps }) maxFps: number | undefined;
+
+  /** Sends no input. */
+  @property({ attribute: 'view-only', type: Boolean, reflect: true }) viewOnly = false;
+
+  /** Shows tabs, the address bar, back, forward, reload and full screen. */
+  @property({ type: Boolean, reflect: true }) controls = false;
+
+  /** Whether the picture is scaled to the element (`contain`) or the remote viewport is sized to it (`resize`). */
+  @property({ converter: (text) => keyword(text) ?? 'contain' }) fit: 'contain' | 'resize' = 'contain';
+
+  readonly #visibility = new VisibilityController(this);
+  readonly #size = new SizeController(this, () => this.fit === 'resize' && this.#visibility.visible);
+  readonly #tray = new TrayController(this);
+  readonly #handoff = new HandoffController(this);
+  readonly #input = new InputController(this, (error) => this.#report(error));
+  readonly #prompt = new PromptController(this, () => this.focus());
+  readonly #connection: ConnectionController = new ConnectionController(
+    this,
+    () => ({
+      pacing: this.pacing ?? undefined,
+      maxFps: this.maxFps,
+      paused: !this.#visibility.visible,
+      viewSize: this.#size.viewSize,
+    }),
+    [this.#size, this.#tray, this.#handoff, this.#input, this.#prompt],
+  );
+
+  /** The client underneath, while there is a `src`. */
+  get client(): StreamClient | undefined {
+    return this.#connection.client;
+  }
+
+  /** The state of the connection, which the `state` attribute reflects. */
+  get state(): ElementState {
+    return this.#connection.state;
+  }
+
+  /** Sends the keyboard to the remote page. */
+  override focus(options?: FocusOptions): void {
+    if (!this.#input.focus()) super.focus(options);
+  }
+
+  /** @internal */
+  override connectedCallback(): void {
+    super.connectedCallback();
+    this.setAttribute('state', this.state);
+  }
+
+  /** @internal */
+  protected override render(): unknown {
+    const input = this.#input;
+    const obstructed = Boolean(obstacleOf(this.#connection));
+    const stage = { stage: true, resizes: this.fit === 'resize', obstructed, pointed: input.pointed };
+    return html`<div class="frame" @keydown=${keepInside} @keyup=${keepInside} @keypress=${keepInside}>
+      ${this.controls ? toolbar(this, () => this.focus()) : nothing} ${this.#handoff.render()}
+      <div class=${classMap(stage)} part="stage" @pointerdown=${input.notePointer} @focusout=${input.noteFocusLeft}>
+        <canvas part="screen" role="img" aria-label="Picture of the remote page"></canvas>
+        <div class="ring" aria-hidden="true"><span>${words('leave-hint', 'Shift+Esc to leave')}</span></div>
+        ${this.client?.status?.recording ? html`<span class="recording" part="recording" role="status">${words('recording', 'Recording')}</span>` : nothing}
+        ${input.render()} ${statusView(this.#connection)} ${this.#tray.render()} ${this.#prompt.render()}
+      </div>
+    </div>`;
+  }
+
+  #report(error: StreamError): void {
+    this.#tray.notify(error.message);
+    announce(this, 'stream-error', error);
+  }
+}

@@ -1,0 +1,68 @@
+import { bindInput, type InputBinding, type StreamClient, type StreamError } from '@browser-stream/client';
+import { html, nothing } from 'lit';
+import { icon, words, type View } from '../views/parts.js';
+import { find, isInteractive, type ClientController, type Host } from './host.js';
+
+/** Binds input to the canvas while this viewer may drive, and offers a phone its keyboard. */
+export class InputController implements ClientController {
+  /** The focus came by pointer. A text field always matches `:focus-visible`, so the ring goes by this. */
+  pointed = false;
+  #binding?: InputBinding;
+  #touched = false;
+
+  constructor(
+    private readonly host: Host,
+    private readonly onError: (error: StreamError) => void,
+  ) {
+    host.addController(this);
+  }
+
+  attach(client: StreamClient): void {
+    client.on('focus', () => this.#touched && this.host.requestUpdate());
+  }
+
+  detach(): void {
+    this.#binding?.();
+    this.#binding = undefined;
+  }
+
+  hostUpdated(): void {
+    const { host, onError } = this;
+    if (!host.client || !isInteractive(host)) return this.detach();
+    this.#binding ??= bindInput(find<HTMLCanvasElement>(host, 'canvas')!, host.client, { onError });
+  }
+
+  /** Returns false if there is no input to focus. */
+  focus(): boolean {
+    this.#binding?.focus();
+    return Boolean(this.#binding);
+  }
+
+  readonly notePointer = ({ pointerType }: PointerEvent): void => {
+    this.#touched = pointerType === 'touch';
+    this.pointed = true;
+    this.host.requestUpdate();
+  };
+
+  readonly noteFocusLeft = (): void => {
+    // Later, since the focus may only be moving to a prompt or back.
+    setTimeout(() => {
+      this.pointed &&= this.host.matches(':focus-within');
+      this.host.requestUpdate();
+    });
+  };
+
+  /** iOS raises no keyboard for a focus that arrives over the network, and a base server never says what has it. */
+  render(): View {
+    const { client } = this.host;
+    const mayNeedKeyboard = client?.latest.focus?.field || !client?.supports('text.1');
+    if (!this.#touched || !this.#binding || !mayNeedKeyboard) return nothing;
+    return html`<button
+      class="keyboard primary"
+      part="button keyboard-button"
+      @click=${() => this.#binding?.showKeyboard()}
+    >
+      ${icon('keyboard')}${words('keyboard', 'Keyboard')}
+    </button>`;
+  }
+}

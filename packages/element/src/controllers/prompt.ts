@@ -1,0 +1,89 @@
+import { uploadFiles, type StreamClient } from '@browser-stream/client';
+import type { Prompt } from '@browser-stream/protocol';
+import { nothing } from 'lit';
+import { keyed } from 'lit/directives/keyed.js';
+import { announce, type PromptDetail } from '../events.js';
+import { authView, dialogView } from '../views/dialog.js';
+import { FileView } from '../views/file.js';
+import type { PromptView, View } from '../views/parts.js';
+import { pickerView } from '../views/picker.js';
+import { SelectView } from '../views/select.js';
+import { find, isInteractive, type ClientController, type Host } from './host.js';
+
+/** Draws the browser UI that the picture lacks, unless the host cancels `stream-prompt` to draw its own. */
+export class PromptController implements ClientController {
+  #current?: { prompt: Prompt; abort: AbortController; view?: PromptView };
+  #justOpened = false;
+  #returnFocus = false;
+
+  constructor(
+    private readonly host: Host,
+    private readonly focusPage: () => void,
+  ) {
+    host.addController(this);
+  }
+
+  attach(client: StreamClient): void {
+    client.on('prompt', ({ prompt }) => this.#show(client, prompt));
+    client.on('state', () => this.detach());
+  }
+
+  detach(): void {
+    this.#returnFocus ||= Boolean(find(this.host, '.prompt:focus-within'));
+    this.#current?.abort.abort();
+    this.#current = undefined;
+    this.host.requestUpdate();
+  }
+
+  hostUpdated(): void {
+    const { host } = this;
+    // A prompt that the agent caused must not take the keyboard from someone typing elsewhere on the host page.
+    const hasFocus = this.#returnFocus || host.matches(':focus-within');
+    const root = find(host, '.prompt');
+    if (this.#justOpened && root) this.#current?.view?.opened?.(root, hasFocus);
+    if (this.#justOpened && root && hasFocus) find(host, '.prompt [data-focus]')?.focus({ preventScroll: true });
+    else if (this.#returnFocus) this.focusPage();
+    this.#justOpened = this.#returnFocus = false;
+  }
+
+  render(): View {
+    const current = this.#current;
+    const interactive = isInteractive(this.host);
+    // Someone who only watches still needs to see why the page has stopped.
+    if (!current?.view || (!interactive && current.prompt.kind !== 'dialog')) return nothing;
+    return keyed(current.prompt.id, current.view.render(interactive));
+  }
+
+  #show(client: StreamClient, prompt: Prompt | null): void {
+    if (prompt?.id === this.#current?.prompt.id) return;
+    this.detach();
+    if (!prompt) return;
+    const { id } = prompt;
+    const abort = new AbortController();
+    const detail: PromptDetail = {
+      prompt,
+      signal: abort.signal,
+      accept: (answer) => client.send({ ...answer, type: 'prompt_answer', id, accept: true }),
+      cancel: () => client.send({ type: 'prompt_answer', id, accept: false }),
+      upload: (files, options) => uploadFiles(client, id, files, options),
+    };
+    const drawn = announce(this.host, 'stream-prompt', detail);
+    this.#current = { prompt, abort, view: drawn ? this.#viewOf(client, prompt, detail) : undefined };
+    this.#justOpened = true;
+  }
+
+  #viewOf(client: StreamClient, prompt: Prompt, detail: PromptDetail): PromptView {
+    switch (prompt.kind) {
+      case 'dialog':
+        return dialogView(prompt, detail);
+      case 'auth':
+        return authView(prompt, detail);
+      case 'picker':
+        return pickerView(prompt, detail, client);
+      case 'select':
+        return new SelectView(prompt, detail, client);
+      case 'file':
+        return new FileView(prompt, detail, () => this.host.requestUpdate());
+    }
+  }
+}

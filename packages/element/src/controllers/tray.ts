@@ -1,0 +1,86 @@
+import type { StreamClient } from '@browser-stream/client';
+import type { ServerMessages } from '@browser-stream/protocol';
+import { html } from 'lit';
+import { announce } from '../events.js';
+import { iconButton, words, type View } from '../views/parts.js';
+import type { ClientController, Host } from './host.js';
+
+type Download = ServerMessages['download'];
+
+const NOTICE_MS = 8000;
+
+/** The corner where downloads are offered and notices shown. */
+export class TrayController implements ClientController {
+  readonly #downloads = new Map<number, Download>();
+  readonly #dismissed = new Set<number>();
+  #notice?: string;
+  #timer?: ReturnType<typeof setTimeout>;
+
+  constructor(private readonly host: Host) {
+    host.addController(this);
+  }
+
+  attach(client: StreamClient): void {
+    client.on('state', () => this.detach());
+    client.on('notice', (notice) => {
+      // A gap in the console matters to whoever shows the console, not to someone looking at the page.
+      if (announce(this.host, 'stream-notice', notice) && !['console-lost', 'upload-failed'].includes(notice.code))
+        this.notify(notice.message);
+    });
+    client.on('download', (message) => {
+      const download = { ...message, url: message.url && client.fileUrl(message.url) };
+      const drawn = announce(this.host, 'stream-download', download);
+      if (drawn && download.state !== 'gone' && !this.#dismissed.has(download.id))
+        this.#downloads.set(download.id, download);
+      else this.#downloads.delete(download.id);
+      this.host.requestUpdate();
+    });
+  }
+
+  detach(): void {
+    this.#downloads.clear();
+    this.#dismissed.clear();
+    this.notify(undefined);
+  }
+
+  hostDisconnected(): void {
+    this.notify(undefined);
+  }
+
+  notify(message: string | undefined): void {
+    clearTimeout(this.#timer);
+    this.#notice = message;
+    if (message) this.#timer = setTimeout(() => this.notify(undefined), NOTICE_MS);
+    this.host.requestUpdate();
+  }
+
+  render(): View {
+    const downloads = this.host.viewOnly ? [] : [...this.#downloads.values()];
+    return html`<div class="tray" aria-live="polite">
+      ${downloads.map((download) => this.#renderDownload(download))}
+      ${this.#notice && html`<div class="card toast" part="notice"><span class="grow">${this.#notice}</span>${iconButton('close', 'Dismiss', () => this.notify(undefined))}</div>`}
+    </div>`;
+  }
+
+  #renderDownload({ id, name, state, bytes, totalBytes, url, reason }: Download): View {
+    const dismiss = (): void => {
+      this.#dismissed.add(id);
+      this.#downloads.delete(id);
+      this.host.requestUpdate();
+    };
+    // A new tab, so that an error from the server cannot replace the host page.
+    return html`<div class="card toast" part="download">
+      <span class="grow">
+        <bdi class="name">${name}</bdi>
+        ${state === 'receiving' ? html`<progress aria-label="Download" max=${totalBytes || bytes * 2 || 1} value=${bytes}></progress>` : html`<small>${reason ?? formatBytes(bytes)}</small>`}
+      </span>
+      ${url && html`<a class="button primary" part="button" href=${url} download=${name} target="_blank" rel="noreferrer" @click=${() => setTimeout(dismiss)}>${words('save', 'Save')}<span class="hidden"> ${name}</span></a>`}
+      ${iconButton('close', 'Dismiss', dismiss)}
+    </div>`;
+  }
+}
+
+function formatBytes(bytes: number): string {
+  const [unit, size] = bytes >= 1e6 ? ['megabyte', 1e6] : ['kilobyte', 1e3];
+  return new Intl.NumberFormat(undefined, { style: 'unit', unit, maximumSignificantDigits: 2 }).format(bytes / size);
+}

@@ -1,0 +1,54 @@
+import type { Prompt } from '@browser-stream/protocol';
+import { html, nothing } from 'lit';
+import type { PromptDetail } from '../events.js';
+import { cancelAndOk, onEscape, onSubmit, words, type PromptView, type View } from './parts.js';
+
+/** The frame of a prompt that stops the page. Its title always has the origin, so a page cannot pose as the host. */
+export function modal(
+  role: 'dialog' | 'alertdialog',
+  title: View,
+  body: View,
+  detail: PromptDetail,
+  submit: (values: Record<string, string>) => void,
+): View {
+  return html`<div class="prompt veil" @keydown=${onEscape(detail.cancel)}>
+    <div class="card dialog" part="prompt dialog" role=${role} aria-labelledby="title" aria-describedby="message">
+      <form @submit=${onSubmit(submit)}><strong id="title">${title}</strong>${body}</form>
+    </div>
+  </div>`;
+}
+
+export function dialogView(
+  { dialogType, origin, message, value }: Prompt & { kind: 'dialog' },
+  detail: PromptDetail,
+): PromptView {
+  const text =
+    dialogType === 'beforeunload'
+      ? words('leave', 'Leave this page? Changes that you made may not be saved.')
+      : message;
+  const controls = html`${dialogType === 'prompt' ? html`<input name="value" aria-labelledby="title message" autocomplete="off" .value=${value} data-focus />` : nothing}
+    <div class="actions">${cancelAndOk(dialogType === 'alert' ? undefined : detail.cancel)}</div>`;
+  return {
+    render: (interactive) =>
+      modal(
+        dialogType === 'prompt' ? 'dialog' : 'alertdialog',
+        html`<bdi>${origin}</bdi> ${words('says', 'says')}`,
+        html`<p id="message" tabindex="0" dir="auto">${text}</p>
+          ${interactive ? controls : nothing}`,
+        detail,
+        detail.accept,
+      ),
+    opened: (root, hasFocus) => hasFocus && root.querySelector('input')?.select(),
+  };
+}
+
+export function authView({ origin }: Prompt & { kind: 'auth' }, detail: PromptDetail): PromptView {
+  // No autofill: the browser would offer the host page's passwords for the remote site.
+  const body = html`<p id="message">${words('auth', 'This site asks for a username and password.')}</p>
+    <label
+      >${words('username', 'Username')}<input name="username" autocomplete="off" autocapitalize="off" data-focus
+    /></label>
+    <label>${words('password', 'Password')}<input name="password" type="password" autocomplete="new-password" /></label>
+    <div class="actions">${cancelAndOk(detail.cancel)}</div>`;
+  return { render: () => modal('dialog', html`<bdi>${origin}</bdi>`, body, detail, detail.accept) };
+}

@@ -1,0 +1,69 @@
+import type { Prompt } from '@browser-stream/protocol';
+import { html, nothing } from 'lit';
+import type { PromptDetail } from '../events.js';
+import { modal } from './dialog.js';
+import { words, type PromptView, type View } from './parts.js';
+
+/** Opens the person's own file picker, and shows the upload. */
+export class FileView implements PromptView {
+  #input?: HTMLInputElement | null;
+  #progress?: number;
+  #problem?: string;
+
+  constructor(
+    private readonly prompt: Prompt & { kind: 'file' },
+    private readonly detail: PromptDetail,
+    private readonly redraw: () => void,
+  ) {}
+
+  opened(root: HTMLElement, hasFocus: boolean): void {
+    this.#input = root.querySelector('input');
+    // The click that reached the page still counts here for a few seconds. After that the button is needed.
+    if (hasFocus && navigator.userActivation.isActive) this.#input?.click();
+  }
+
+  render(): View {
+    const { origin, multiple, accept } = this.prompt;
+    const { cancel } = this.detail;
+    const busy = this.#progress !== undefined;
+    const body = html`<p id="message">
+        ${multiple ? words('files', 'This page asks for files.') : words('file', 'This page asks for a file.')}
+      </p>
+      <input
+        type="file"
+        hidden
+        accept=${accept}
+        ?multiple=${multiple}
+        @change=${() => this.#upload()}
+        @cancel=${() => this.#problem || cancel()}
+      />
+      ${busy ? html`<progress aria-label="Upload" value=${this.#progress ?? 0}></progress>` : nothing}
+      ${this.#problem && html`<p class="problem" role="alert">${this.#problem}</p>`}
+      <div class="actions">
+        <button type="button" part="button" @click=${cancel}>${words('cancel', 'Cancel')}</button>
+        <button class="primary" part="button" aria-disabled=${busy} data-focus>
+          ${words('choose', 'Choose file')}
+        </button>
+      </div>`;
+    return modal('dialog', html`<bdi>${origin}</bdi>`, body, this.detail, () => busy || this.#input?.click());
+  }
+
+  async #upload(): Promise<void> {
+    const files = [...(this.#input?.files ?? [])];
+    if (!this.#input || !files.length) return;
+    // So that choosing the same file again, after a failure, is a change.
+    this.#input.value = '';
+    try {
+      this.#show(0);
+      await this.detail.upload(files, { onProgress: (share) => this.#show(share), signal: this.detail.signal });
+    } catch (error) {
+      this.#show(undefined, (error as Error).message);
+    }
+  }
+
+  #show(progress: number | undefined, problem?: string): void {
+    this.#progress = progress;
+    this.#problem = problem;
+    this.redraw();
+  }
+}

@@ -1,0 +1,81 @@
+import type { StreamClient } from '@browser-stream/client';
+import type { Rect } from '@browser-stream/protocol';
+import { html } from 'lit';
+
+/** Anything that Lit can render. */
+export type View = unknown;
+
+export interface PromptView {
+  render(interactive: boolean): View;
+  /** Called once it is in the DOM. `hasFocus` says that the person is working in this viewer. */
+  opened?(root: HTMLElement, hasFocus: boolean): void;
+}
+
+const ICONS = {
+  back: 'M13 8H3m4-4L3 8l4 4',
+  forward: 'M3 8h10M9 4l4 4-4 4',
+  reload: 'M13 8a5 5 0 1 1-1.5-3.5L13 6m0-3.5V6H9.5',
+  close: 'M4 4l8 8m0-8l-8 8',
+  plus: 'M8 3v10M3 8h10',
+  fullscreen: 'M2.5 6V2.5H6m4 0h3.5V6m0 4v3.5H10m-4 0H2.5V10',
+  keyboard: 'M1.5 4h13v8h-13zM4 7h.01M6.7 7h.01M9.3 7h.01M12 7h.01M5 9.7h6',
+  warning: 'M8 2L1.5 13.5h13zM8 6.5v3m0 2h.01',
+};
+
+export function icon(name: keyof typeof ICONS): View {
+  return html`<svg viewBox="0 0 16 16" aria-hidden="true"><path d=${ICONS[name]}></path></svg>`;
+}
+
+/** Words that a host can replace by filling the slot `<name>-label`. */
+export function words(name: string, fallback: string): View {
+  return html`<slot name="${name}-label">${fallback}</slot>`;
+}
+
+export function iconButton(name: keyof typeof ICONS, label: string, onClick: () => void, disabled = false): View {
+  const slot = label.toLowerCase().replaceAll(' ', '-');
+  return html`<button type="button" class="icon" part="button" ?disabled=${disabled} @click=${onClick}>
+    ${icon(name)}<span class="hidden">${words(slot, label)}</span>
+  </button>`;
+}
+
+export function cancelAndOk(onCancel?: () => void): View {
+  return html`${onCancel && html`<button type="button" part="button" @click=${onCancel}>${words('cancel', 'Cancel')}</button>`}<button
+      class="primary"
+      part="button"
+      data-focus
+    >
+      ${words('ok', 'OK')}
+    </button>`;
+}
+
+/** A form's submit handler, which is given the form's values. */
+export function onSubmit(handle: (values: Record<string, string>) => void): (event: Event) => void {
+  return (event) => {
+    event.preventDefault();
+    handle(Object.fromEntries(new FormData(event.target as HTMLFormElement)) as Record<string, string>);
+  };
+}
+
+export function onEscape(cancel: () => void): (event: KeyboardEvent) => void {
+  return (event) => event.key === 'Escape' && !event.isComposing && cancel();
+}
+
+const GAP = 4;
+
+/** Puts a popup under the remote control that it belongs to, or above it where there is more room, inside the stage. */
+export function anchor(popup: HTMLElement, rect: Rect, client: StreamClient): void {
+  const stage = popup.closest<HTMLElement>('.stage')!;
+  const canvas = stage.querySelector('canvas')!;
+  const { deviceWidth = canvas.offsetWidth, pageScaleFactor = 1 } = client.frame?.metadata ?? {};
+  const scale = (canvas.offsetWidth * pageScaleFactor) / deviceWidth;
+  const clamp = (value: number, max: number): number => Math.max(0, Math.min(value, max));
+  const top = clamp(canvas.offsetTop + rect.y * scale, stage.clientHeight);
+  const bottom = clamp(top + rect.height * scale, stage.clientHeight);
+  const [above, below] = [top - GAP, stage.clientHeight - bottom - GAP];
+  const goesBelow = popup.offsetHeight <= below || below >= above;
+  // A small stage has room on neither side, and the popup then covers the control.
+  popup.style.maxHeight = `${Math.min(320, stage.clientHeight, Math.max(120, goesBelow ? below : above))}px`;
+  popup.style.minWidth = `${clamp(rect.width * scale, stage.clientWidth)}px`;
+  popup.style.left = `${clamp(canvas.offsetLeft + rect.x * scale, stage.clientWidth - popup.offsetWidth)}px`;
+  popup.style.top = `${clamp(goesBelow ? bottom : top - popup.offsetHeight, stage.clientHeight - popup.offsetHeight)}px`;
+}

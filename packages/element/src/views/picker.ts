@@ -1,0 +1,51 @@
+import type { StreamClient } from '@browser-stream/client';
+import type { Prompt } from '@browser-stream/protocol';
+import { html, nothing } from 'lit';
+import type { PromptDetail } from '../events.js';
+import { anchor, cancelAndOk, onEscape, onSubmit, type PromptView } from './parts.js';
+
+/** A date, time or colour input of the viewer's own browser, standing in for the remote one. */
+export function pickerView(
+  { inputType, label, value, min, max, step, rect }: Prompt & { kind: 'picker' },
+  detail: PromptDetail,
+  client: StreamClient,
+): PromptView {
+  // One pick finishes these. A time takes several, and typing changes the value at every key, so both wait for OK.
+  let picksOnce = !inputType.includes('time');
+  const name = label || inputType;
+  return {
+    render: () =>
+      html`<div class="prompt" @keydown=${onEscape(detail.cancel)}>
+        <div class="shield" @pointerdown=${detail.cancel}></div>
+        <form
+          class="card popup picker"
+          part="prompt picker"
+          role="dialog"
+          aria-label=${name}
+          @submit=${onSubmit(detail.accept)}
+        >
+          <input
+            name="value"
+            type=${inputType}
+            aria-label=${name}
+            min=${min || nothing}
+            max=${max || nothing}
+            step=${step || nothing}
+            .value=${value}
+            data-focus
+            @keydown=${() => (picksOnce = false)}
+            @change=${({ target }: Event) => picksOnce && (target as HTMLInputElement).form?.requestSubmit()}
+          />
+          ${cancelAndOk(detail.cancel)}
+        </form>
+      </div>`,
+    opened(root, hasFocus) {
+      anchor(root.querySelector('form')!, rect, client);
+      try {
+        if (hasFocus) root.querySelector('input')?.showPicker();
+      } catch {
+        // Refused without a recent gesture, or in a cross-origin frame. The input's own button still opens it.
+      }
+    },
+  };
+}

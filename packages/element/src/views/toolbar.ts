@@ -1,0 +1,86 @@
+import type { ClientMessage, TabInfo } from '@browser-stream/protocol';
+import { html, nothing } from 'lit';
+import { ref } from 'lit/directives/ref.js';
+import { repeat } from 'lit/directives/repeat.js';
+import { isInteractive, type Host } from '../controllers/host.js';
+import { icon, iconButton, onSubmit, type View } from './parts.js';
+
+function renderTab(
+  { tabId, title, url, active }: TabInfo,
+  send: (message: ClientMessage) => void,
+  enabled: boolean,
+): View {
+  const name = title || url;
+  return html`<li class="tab" part="tab" aria-current=${active}>
+    <button
+      class="title"
+      title=${name}
+      ?disabled=${!enabled}
+      @click=${() => send({ type: 'tab', action: 'select', tabId })}
+    >
+      <bdi>${name}</bdi>
+    </button>
+    ${enabled ? html`<button class="icon" aria-label="Close tab ${name}" @click=${() => send({ type: 'tab', action: 'close', tabId })}>${icon('close')}</button>` : nothing}
+  </li>`;
+}
+
+/** Tabs, history and the address. Without the navigation extension it only shows them. */
+export function toolbar(host: Host, focusPage: () => void): View {
+  const { client } = host;
+  const enabled = isInteractive(host) && Boolean(client?.supports('navigation.1'));
+  const { canGoBack, canGoForward, loading } = client?.latest.navigation ?? {};
+  const url = client?.url ?? '';
+  const send = (message: ClientMessage): void => void client?.send(message);
+  const go = (action: 'back' | 'forward' | 'reload' | 'stop') => () => send({ type: 'history', action });
+  const navigate = onSubmit(({ address }) => {
+    if (!enabled || !address.trim()) return;
+    send({ type: 'navigate', url: address });
+    focusPage();
+  });
+  // What the person is typing is left alone when the page navigates meanwhile.
+  const showUrl = (element?: Element): void => {
+    const input = element as HTMLInputElement | undefined;
+    if (input && !(input.matches(':focus') && input.value !== input.defaultValue))
+      input.value = input.defaultValue = url;
+  };
+  const revert = ({ target }: Event): void => (target as HTMLInputElement).form?.reset();
+  const toggleFullScreen = (): void =>
+    void (host.matches(':fullscreen') ? document.exitFullscreen() : host.requestFullscreen());
+  return html`<div
+    class="toolbar ${loading ? 'loading' : ''}"
+    part="toolbar"
+    role="group"
+    aria-label="Browser controls"
+  >
+    <div class="row">
+      <ul aria-label="Tabs">
+        ${repeat(
+          client?.tabs ?? [],
+          (tab) => tab.tabId,
+          (tab) => renderTab(tab, send, enabled),
+        )}
+      </ul>
+      ${enabled ? iconButton('plus', 'New tab', () => send({ type: 'tab', action: 'open' })) : nothing}
+    </div>
+    <form class="row address" @submit=${navigate}>
+      ${iconButton('back', 'Back', go('back'), !enabled || !canGoBack)}
+      ${iconButton('forward', 'Forward', go('forward'), !enabled || !canGoForward)}
+      ${loading ? iconButton('close', 'Stop', go('stop'), !enabled) : iconButton('reload', 'Reload', go('reload'), !enabled)}
+      <input
+        name="address"
+        part="address"
+        aria-label="Address"
+        inputmode="url"
+        autocomplete="off"
+        autocapitalize="off"
+        spellcheck="false"
+        ?readonly=${!enabled}
+        ${ref(showUrl)}
+        @focus=${({ target }: Event) => (target as HTMLInputElement).select()}
+        @blur=${revert}
+        @keydown=${(event: KeyboardEvent) => event.key === 'Escape' && revert(event)}
+      />
+      ${globalThis.document?.fullscreenEnabled ? iconButton('fullscreen', 'Full screen', toggleFullScreen) : nothing}
+    </form>
+  </div>`;
+}

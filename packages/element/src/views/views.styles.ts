@@ -1,0 +1,334 @@
+import { css } from 'lit';
+
+/** Buttons, fields, cards, and the toolbar, prompts and tray that are made of them. */
+export const viewStyles = css`
+  p,
+  ul {
+    margin: 0;
+    padding: 0;
+    overflow-wrap: anywhere;
+  }
+  small {
+    display: block;
+    color: var(--muted);
+    font-size: 12px;
+  }
+  svg {
+    flex: none;
+    width: 16px;
+    height: 16px;
+    fill: none;
+    stroke: currentColor;
+    stroke-width: 1.5;
+    stroke-linecap: round;
+    stroke-linejoin: round;
+  }
+  progress {
+    display: block;
+    width: 100%;
+    accent-color: var(--accent);
+  }
+  button,
+  .button,
+  input {
+    min-height: 32px;
+    padding: 0 12px;
+    border: 1px solid var(--line);
+    border-radius: calc(var(--radius) * 0.75);
+    background: var(--surface);
+    color: inherit;
+    font: inherit;
+  }
+  button,
+  .button {
+    position: relative;
+    display: inline-flex;
+    flex: none;
+    gap: 6px;
+    align-items: center;
+    justify-content: center;
+    font-weight: 500;
+    text-decoration: none;
+    cursor: pointer;
+  }
+  button:hover:enabled,
+  .button:hover {
+    background-image: linear-gradient(var(--tint) 0 0);
+  }
+  button:disabled {
+    cursor: default;
+  }
+  .primary {
+    border-color: transparent;
+    background: var(--accent);
+    color: var(--on-accent);
+  }
+  .icon {
+    width: 32px;
+    padding: 0;
+    border: 0;
+    background: none;
+  }
+  .icon:disabled,
+  [aria-disabled='true'] {
+    opacity: 0.45;
+  }
+  :focus-visible {
+    outline: 2px solid var(--accent);
+    outline-offset: -2px;
+  }
+  .primary:focus-visible {
+    outline-offset: 2px;
+  }
+  .hidden {
+    position: absolute;
+    width: 1px;
+    height: 1px;
+    overflow: hidden;
+    clip-path: inset(50%);
+    white-space: nowrap;
+  }
+  .grow {
+    flex: 1;
+    min-width: 0;
+    overflow-wrap: anywhere;
+  }
+  .actions {
+    display: flex;
+    gap: 8px;
+    justify-content: end;
+  }
+  .card {
+    border: 1px solid var(--line);
+    border-radius: var(--radius);
+    background: var(--surface);
+    box-shadow: 0 6px 24px #0003;
+  }
+
+  .toolbar {
+    position: relative;
+    border-bottom: 1px solid var(--line);
+  }
+  .row {
+    display: flex;
+    gap: 2px;
+    align-items: center;
+    min-height: 38px;
+    padding: 4px 6px 0;
+  }
+  .row ul {
+    display: flex;
+    gap: 2px;
+    align-self: end;
+    min-width: 0;
+    overflow-x: auto;
+    list-style: none;
+    scrollbar-width: none;
+  }
+  .tab {
+    display: flex;
+    flex: 0 1 auto;
+    align-items: center;
+    width: 200px;
+    min-width: 96px;
+    border-radius: var(--radius) var(--radius) 0 0;
+    color: var(--muted);
+    font-size: 13px;
+  }
+  .tab[aria-current='true'] {
+    background: var(--surface);
+    color: inherit;
+  }
+  .tab .title {
+    display: block;
+    flex: 1;
+    min-width: 0;
+    min-height: 34px;
+    overflow: hidden;
+    border: 0;
+    background: none;
+    font-weight: 400;
+    text-align: start;
+    text-overflow: ellipsis;
+    white-space: nowrap;
+  }
+  .tab .icon {
+    width: 24px;
+    min-height: 24px;
+    margin-inline-end: 4px;
+  }
+  .address {
+    padding: 5px 6px;
+    background: var(--surface);
+  }
+  .address input {
+    flex: 1;
+    min-width: 0;
+    margin: 0 4px;
+    border-color: transparent;
+    border-radius: 16px;
+    background: var(--back);
+    text-overflow: ellipsis;
+  }
+  .loading::after {
+    content: '';
+    position: absolute;
+    inset: auto 0 -1px;
+    height: 2px;
+    background: var(--accent);
+    transform-origin: left;
+    animation: load 8s cubic-bezier(0, 0.9, 0.2, 1);
+  }
+
+  .handoff {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 8px 16px;
+    align-items: center;
+    padding: 8px 12px;
+    border-bottom: 1px solid var(--line);
+    background: color-mix(in srgb, var(--accent) 12%, var(--surface));
+  }
+  .handoff .grow {
+    flex-basis: 200px;
+  }
+  .instructions {
+    display: block;
+    max-height: 5.6em;
+    overflow: auto;
+    font-weight: 600;
+    white-space: pre-wrap;
+  }
+
+  .prompt,
+  .shield {
+    position: absolute;
+    inset: 0;
+  }
+  .prompt.veil {
+    background: #0006;
+  }
+  .dialog {
+    width: 380px;
+    max-width: 100%;
+    margin: auto;
+    padding: 16px;
+  }
+  .dialog form {
+    display: grid;
+    gap: 10px;
+    grid-template-columns: minmax(0, 1fr);
+    overflow-wrap: anywhere;
+  }
+  .dialog p {
+    max-height: 40vh;
+    overflow: auto;
+    white-space: pre-wrap;
+  }
+  .dialog label {
+    display: grid;
+    gap: 2px;
+  }
+  .dialog input {
+    min-width: 0;
+  }
+  .problem {
+    color: light-dark(#b3261e, #ffb4ab);
+  }
+  .popup {
+    position: absolute;
+    max-width: 100%;
+    overflow: auto;
+  }
+  .picker {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 6px;
+    padding: 6px;
+  }
+  .picker input {
+    flex: 1;
+    min-width: 64px;
+  }
+  .list {
+    max-height: 320px;
+    padding: 4px;
+    overscroll-behavior: contain;
+  }
+  .list:focus-visible {
+    outline-width: 1px;
+    outline-offset: -1px;
+  }
+  .list strong,
+  [role='option'] {
+    display: block;
+    height: 2em;
+    padding: 0 10px;
+    overflow: hidden;
+    border-radius: 4px;
+    line-height: 2;
+    text-overflow: ellipsis;
+    white-space: nowrap;
+    cursor: default;
+  }
+  .list [role='group'] [role='option'] {
+    padding-inline-start: 22px;
+  }
+  [role='option'][aria-disabled='false']:hover {
+    background-image: linear-gradient(var(--tint) 0 0);
+  }
+  [role='option'][aria-selected='true'] {
+    background: var(--accent);
+    color: var(--on-accent);
+  }
+
+  .tray {
+    position: absolute;
+    right: 10px;
+    bottom: 10px;
+    display: grid;
+    gap: 8px;
+    width: min(340px, 100% - 20px);
+    grid-template-columns: 100%;
+  }
+  .toast {
+    display: flex;
+    gap: 8px;
+    align-items: center;
+    padding: 8px 6px 8px 14px;
+  }
+  .name {
+    display: block;
+    font-weight: 600;
+  }
+
+  @keyframes load {
+    from {
+      scale: 0 1;
+    }
+  }
+  @media (pointer: coarse) {
+    input {
+      font-size: 16px;
+    }
+    [role='option'] {
+      height: 40px;
+      line-height: 40px;
+    }
+  }
+  @media (prefers-reduced-motion: reduce) {
+    canvas,
+    .spinner,
+    .loading::after {
+      animation: none;
+      transition: none;
+    }
+  }
+  @media (forced-colors: active) {
+    [role='option'][aria-selected='true'],
+    .tab[aria-current='true'] {
+      outline: 2px solid;
+      outline-offset: -2px;
+    }
+  }
+`;
