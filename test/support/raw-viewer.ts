@@ -1,8 +1,5 @@
 import { once } from 'node:events';
-import { createRequire } from 'node:module';
-
-// The daemon's own copy, since the one at the root is an older major that the browser test runner brings.
-const { WebSocket } = createRequire(new URL('../../packages/daemon/package.json', import.meta.url))('ws');
+import { WebSocket } from 'ws';
 
 const WAIT_MS = 20_000;
 

@@ -1,4 +1,4 @@
-import { BrowserStreamElement } from './browser-stream.js';
+import { BrowserStreamElement } from './element.js';
 import type { BrowserStreamEventMap } from './events.js';
 
 export { BrowserStreamElement };

@@ -22,9 +22,7 @@ export class Input {
     private readonly tabs: Tabs,
   ) {
     supervisor.on('connected', ({ cdp }) => {
-      cdp
-        .send('Browser.getVersion')
-        .then(({ userAgent }) => (this.isMac = userAgent.includes('Macintosh')), ignore);
+      cdp.send('Browser.getVersion').then(({ userAgent }) => (this.isMac = userAgent.includes('Macintosh')), ignore);
     });
   }
 

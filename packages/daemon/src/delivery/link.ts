@@ -40,13 +40,18 @@ export class Link {
     return this.#inFlight.length === 0;
   }
 
-  /** Whether one more picture can go without queueing for long, on the link or at the renderer. */
-  get hasRoom(): boolean {
-    if (this.idle) return true;
-    if (this.roundTripMs === Infinity) return false;
-    const bytes = this.#inFlight.reduce((total, sent) => total + sent.bytes, 0);
-    const pictures = Math.min(REMEMBERED, 2 + Math.round(this.roundTripMs / FRAME_MS));
-    return this.#inFlight.length < pictures && bytes < this.rate * (this.roundTripMs + QUEUE_MS);
+  /** How long until one more picture can go without queueing for long. `Infinity` means not before an ack. */
+  get roomInMs(): number {
+    if (this.idle) return 0;
+    const { rate, roundTripMs } = this;
+    const pictures = Math.min(REMEMBERED, 2 + Math.round(roundTripMs / FRAME_MS));
+    // The oldest is left out, or the link would stand empty while the ack of one large picture travels back.
+    const behindOldest = this.#inFlight.slice(1).reduce((total, sent) => total + sent.bytes, 0);
+    const isFull = this.#inFlight.length >= pictures || behindOldest >= rate * (roundTripMs + QUEUE_MS);
+    if (isFull || roundTripMs === Infinity) return Infinity;
+    let freeAt = this.#arrivedAt - roundTripMs;
+    for (const { sentAt, bytes } of this.#inFlight) freeAt = Math.max(freeAt, sentAt) + bytes / rate;
+    return Math.max(0, freeAt - QUEUE_MS - this.clock.now());
   }
 
   sent(id: number, bytes: number): void {

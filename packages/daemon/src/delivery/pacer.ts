@@ -60,10 +60,10 @@ export class Pacer {
   wake(): void {
     this.#cancelTimer?.();
     const { pacing, maxFps, paused } = this.#settings;
-    const hasRoom = pacing === 'push' || (pacing === 'ack' ? this.link.idle : this.link.hasRoom);
-    if (this.#busy || this.#stopped || paused || !hasRoom) return;
+    if (this.#busy || this.#stopped || paused || (pacing === 'ack' && !this.link.idle)) return;
+    const linkWait = pacing === 'window' ? this.link.roomInMs : 0;
     const capWait = maxFps ? this.#sentAt + 1000 / maxFps - this.clock.now() : 0;
-    const wait = Math.max(capWait, this.source.dueInMs());
+    const wait = Math.max(capWait, linkWait, this.source.dueInMs());
     if (wait <= 0) void this.#send();
     else if (wait < Infinity) this.#cancelTimer = this.clock.after(wait, () => this.wake());
   }

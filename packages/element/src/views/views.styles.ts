@@ -108,6 +108,7 @@ export const viewStyles = css`
   .toolbar {
     position: relative;
     border-bottom: 1px solid var(--line);
+    background: color-mix(in srgb, var(--text) 8%, var(--surface));
   }
   .row {
     display: flex;
@@ -167,7 +168,7 @@ export const viewStyles = css`
     margin: 0 4px;
     border-color: transparent;
     border-radius: 16px;
-    background: var(--back);
+    background: var(--tint);
     text-overflow: ellipsis;
   }
   .loading::after {

@@ -3,7 +3,7 @@ import { clampMaxFps } from '@browser-stream/protocol';
 import { html, LitElement, nothing, type CSSResultGroup } from 'lit';
 import { property } from 'lit/decorators/property.js';
 import { classMap } from 'lit/directives/class-map.js';
-import { styles } from './browser-stream.styles.js';
+import { styles } from './element.styles.js';
 import { ConnectionController } from './controllers/connection.js';
 import { HandoffController } from './controllers/handoff.js';
 import { InputController } from './controllers/input.js';
