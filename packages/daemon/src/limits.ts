@@ -15,6 +15,10 @@ export const LIMITS = {
   titleChars: 1024,
   urlChars: 32 * 1024,
   tabs: 100,
+  unansweredTextChars: 4 * 1024 * 1024,
+  filesPerUpload: 100,
+  keptFiles: 10,
+  downloadKeptMs: 10 * 60 * 1000,
   viewportWidth: 7680,
   viewportHeight: 4320,
   // Node's timers overflow just above this.

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { clampDimension, clampQuality, CloseCode } from '@browser-stream/protocol';
 import { parseAddress } from './address.js';
 import { attacher } from './browser/attach.js';
@@ -10,13 +11,20 @@ import { IdleTimer } from './delivery/idle-timer.js';
 import { Feed } from './encode/feed.js';
 import type { DaemonOptions } from './options.js';
 import { createScratch, removeFolder } from './scratch.js';
-import { Refusal } from './server/access.js';
+
 import { consoleFeed } from './server/capabilities/console.js';
+import { downloads } from './server/capabilities/downloads.js';
 import { input } from './server/capabilities/input.js';
+import { navigation } from './server/capabilities/navigation.js';
 import { pageState } from './server/capabilities/page-state.js';
 import { pictures } from './server/capabilities/pictures.js';
+import { prompts } from './server/capabilities/prompts.js';
+import { resize } from './server/capabilities/resize.js';
+import { text } from './server/capabilities/text.js';
+import { uploads } from './server/capabilities/uploads.js';
 import { Endpoint } from './server/endpoint.js';
 import { Hub } from './server/hub.js';
+import { Transfers } from './server/transfers.js';
 
 const DEFAULT_QUALITY = 80;
 const DEFAULT_FILE_BYTES = 100 * 1024 * 1024;
@@ -68,6 +76,7 @@ export class Session {
     const browser = (this.browser = new RemoteBrowser(
       foreign ?? launcher({ ...options, scratch, viewport }),
       foreign ? options.viewport : viewport,
+      join(scratch, 'downloads'),
     ));
     const hub = (this.hub = new Hub(maxFileBytes, browser.input));
     this.feed = new Feed(clampQuality(options.quality) ?? DEFAULT_QUALITY);
@@ -78,13 +87,14 @@ export class Session {
       () => false,
       () => void this.close(CloseCode.Idle, 'The browser was closed after being idle.'),
     );
+    const transfers = new Transfers();
     this.endpoint = new Endpoint(
       {
         accept:
           async ({ role }, query) =>
           (socket) =>
             hub.connect(socket, role, query),
-        transfer: () => Promise.reject(new Refusal(404, 'No such file.')),
+        transfer: (id, request, response) => transfers.serve(id, request, response),
         isHealthy: () => Boolean(browser.supervisor.connection),
       },
       options,
@@ -98,6 +108,11 @@ export class Session {
         maxHeight: clampDimension(options.maxHeight),
       }),
       input(browser),
+      text(hub, browser),
+      prompts(hub, browser),
+      navigation(hub, browser),
+      uploads(browser, transfers, scratch, maxFileBytes),
+      downloads(hub, browser, transfers, maxFileBytes),
       {
         mayDrive: (_viewer, { type }) => {
           if (type === 'resize') return true;
@@ -107,6 +122,7 @@ export class Session {
         },
       },
     );
+    if (options.allowResize ?? !foreign) hub.use(resize(browser.viewport, options.scale ?? 1));
     browser.tabs.on('navigated', () => this.idle.touch());
     browser.supervisor.on('ended', () => void this.close(CloseCode.Shutdown, 'The browser was closed.'));
   }

@@ -59,7 +59,7 @@ export class Navigation extends EventEmitter<{ state: [NavigationState] }> {
     return { url: tab.url, title: tab.title };
   }
 
-  async go(action: 'back' | 'forward' | 'reload' | 'stop'): Promise<void> {
+  async go(action: 'back' | 'forward' | 'reload' | 'stop', checkAllowed: (url: URL) => void): Promise<void> {
     const tab = this.tabs.active;
     if (!tab) return;
     if (action === 'stop') return tab.tell('Page.stopLoading');
@@ -67,7 +67,9 @@ export class Navigation extends EventEmitter<{ state: [NavigationState] }> {
     if (action === 'reload') return tab.tell('Page.reload');
     const { entries, currentIndex } = await tab.cdp.send('Page.getNavigationHistory');
     const entry = entries[currentIndex + (action === 'back' ? -1 : 1)];
-    if (entry) tab.tell('Page.navigateToHistoryEntry', { entryId: entry.id });
+    if (!entry) return;
+    checkAllowed(new URL(entry.url));
+    tab.tell('Page.navigateToHistoryEntry', { entryId: entry.id });
   }
 
   async openTab(): Promise<Tab> {

@@ -1,14 +1,23 @@
 import { Capture } from './capture.js';
 import type { Connector } from './connection.js';
 import { PageLog } from './console.js';
+import { Downloads } from './downloads.js';
 import { Follower } from './follow.js';
+import { FrameSessions } from './frame-sessions.js';
 import { Input } from './input.js';
 import { Navigation } from './navigation.js';
 import { Presence } from './presence.js';
+import { watchAuth } from './prompts/auth.js';
+import { watchDialogs } from './prompts/dialogs.js';
+import { watchFileChoosers } from './prompts/file-chooser.js';
+import { watchPickers } from './prompts/pickers.js';
+import { Prompts } from './prompts/prompts.js';
 import { recoverPages } from './recovery.js';
 import { Supervisor } from './supervisor.js';
 import { Tabs } from './tabs.js';
+import { TextEntry } from './text.js';
 import { Viewport, type Size } from './viewport.js';
+import { Worlds } from './worlds.js';
 
 /** Everything that the rest of the daemon can do with a browser. The parts outlive any one connection to it. */
 export class RemoteBrowser {
@@ -21,8 +30,12 @@ export class RemoteBrowser {
   readonly input: Input;
   readonly log: PageLog;
   readonly navigation: Navigation;
+  readonly worlds: Worlds;
+  readonly text: TextEntry;
+  readonly prompts: Prompts;
+  readonly downloads: Downloads;
 
-  constructor(connect: Connector, viewport: Size | undefined) {
+  constructor(connect: Connector, viewport: Size | undefined, downloadFolder: string) {
     const supervisor = (this.supervisor = new Supervisor(connect));
     const tabs = (this.tabs = new Tabs(supervisor));
     this.follower = new Follower(supervisor, tabs, this.presence);
@@ -32,8 +45,17 @@ export class RemoteBrowser {
     this.log = new PageLog(tabs);
     this.navigation = new Navigation(supervisor, tabs);
     recoverPages(supervisor, tabs);
-    // Playwright dismisses every dialog, the agent's too, on a connection that has no listener for them.
-    supervisor.on('connected', ({ context, kind }) => kind !== 'borrowed' && context.on('dialog', () => {}));
+
+    const sessions = new FrameSessions(tabs);
+    const worlds = (this.worlds = new Worlds(sessions));
+    const prompts = (this.prompts = new Prompts(tabs));
+    this.text = new TextEntry(tabs, worlds, this.input);
+    this.downloads = new Downloads(supervisor, tabs, sessions, downloadFolder);
+    watchDialogs(supervisor, tabs, this.presence, prompts);
+    watchPickers(worlds, this.input, prompts);
+    watchAuth(supervisor, tabs, sessions, prompts);
+    watchFileChoosers(sessions, worlds, this.presence, prompts);
+
     this.capture.on('running', () => this.follower.setPolling(this.capture.running));
     this.capture.on('picture', ({ metadata }) => {
       this.viewport.observe({ width: metadata.deviceWidth, height: metadata.deviceHeight }, metadata.timestamp);

@@ -1,0 +1,54 @@
+import type { PageCore } from './core.js';
+
+export function watchClipboard(core: PageCore): void {
+  // Inserted text is laid out line by line: 2,000 lines take ten seconds that way, and a tenth of one as markup.
+  const MANY_LINES = 50;
+
+  const selectedText = (): string => {
+    const element = core.active();
+    if (core.isTextField(element) && element.type === 'password') return '';
+    const inField =
+      core.isTextField(element) && element.value.slice(element.selectionStart ?? 0, element.selectionEnd ?? 0);
+    return inField || String(getSelection() ?? '');
+  };
+
+  core.listen(['copy', 'cut'], (event) => {
+    const selected = selectedText();
+    let written = '';
+    // What the page writes can be read only during the event, and it may stop the event at any node.
+    const done = new AbortController();
+    const read = (): unknown => (written = event.clipboardData?.getData('text/plain') ?? '');
+    for (const node of event.composedPath()) {
+      for (const capture of [true, false]) node.addEventListener(event.type, read, { capture, signal: done.signal });
+    }
+    setTimeout(() => {
+      done.abort();
+      const text = event.defaultPrevented ? written : selected;
+      if (text) core.report('copied', { text });
+    });
+  });
+
+  /** Fires the page's paste event, and returns the text that is still to be typed in. */
+  core.calls.paste = (text: string): string => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData('text/plain', text);
+    const event = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true });
+    if (!(core.active() ?? document).dispatchEvent(event)) return '';
+    const lines = text.split(/\r\n?|\n/);
+    const target = core.active();
+    if (target instanceof HTMLInputElement) return text.replace(/[\r\n]+$/, '').replace(/\r\n?|\n/g, ' ');
+    if (lines.length < MANY_LINES) return lines.join('\n');
+    const markup = lines.slice(0, -2).map((line) => line.replaceAll('&', '&amp;').replaceAll('<', '&lt;'));
+    const wrapped =
+      target instanceof HTMLTextAreaElement
+        ? markup.join('\n')
+        : `<span style="white-space:pre-wrap">${markup.join('<br>')}</span>`;
+    try {
+      // The last lines are typed, which keeps a final line break and gives the page its `beforeinput`.
+      if (document.execCommand('insertHTML', false, wrapped)) return ['', ...lines.slice(-2)].join('\n');
+    } catch {
+      // Refused under Trusted Types, which leaves the slow way.
+    }
+    return lines.join('\n');
+  };
+}

@@ -1,0 +1,33 @@
+import type { PageCore } from './core.js';
+
+export function watchCursor(core: PageCore): void {
+  let reported = '';
+
+  const isOverText = (element: Element, x: number, y: number): boolean => {
+    const range = document.createRange();
+    return [...element.childNodes].slice(0, 200).some((node) => {
+      if (!(node instanceof Text)) return false;
+      range.selectNodeContents(node);
+      return [...range.getClientRects()].some(
+        (box) => x >= box.left && x < box.right && y >= box.top && y < box.bottom,
+      );
+    });
+  };
+
+  // Another frame may have set the cursor meanwhile.
+  core.listen(['mouseover'], () => (reported = ''));
+  core.listen(['mousemove', 'mouseup'], (event) => {
+    const [target] = event.composedPath();
+    if (!(target instanceof Element)) return;
+    const style = getComputedStyle(target);
+    // An image cursor always ends in a keyword to fall back on.
+    let cursor = /[a-z-]+$/.exec(style.cursor)?.[0] ?? 'auto';
+    if (cursor === 'auto') {
+      const isText =
+        (target as HTMLElement).isContentEditable ||
+        (style.userSelect !== 'none' && isOverText(target, event.clientX, event.clientY));
+      cursor = isText ? 'text' : 'default';
+    }
+    if (cursor !== reported) core.report('cursor', { cursor: (reported = cursor) });
+  });
+}

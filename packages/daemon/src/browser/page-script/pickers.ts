@@ -1,0 +1,108 @@
+import type { PageCore } from './core.js';
+
+/**
+ * Reports the native popups of selects and of date, time and colour inputs. They are left to open as they always do,
+ * so the page and the agent see nothing different, and `:open` tells when one has.
+ */
+export function watchPickers(core: PageCore): void {
+  const LOOK_AFTER_MS = [0, 40, 150, 500];
+  const POLL_MS = 100;
+  const MOST_OPTIONS = 50_000;
+  const LONGEST_LABEL = 300;
+  const OPEN =
+    'select:open, input:is([type=date], [type=time], [type=datetime-local], [type=month], [type=week], [type=color]):open';
+  if (!CSS.supports('selector(:open)')) return;
+
+  type Control = HTMLSelectElement | HTMLInputElement;
+  let control: Control | undefined;
+  let listed: HTMLOptionElement[] = [];
+  let roots: (Document | ShadowRoot)[] = [];
+  let timers: ReturnType<typeof setTimeout>[] = [];
+  let watching: AbortController | undefined;
+
+  const nameOf = (element: Control): string => {
+    const [label] = element.labels ?? [];
+    // A label that wraps a select would otherwise include the text of every option.
+    const ownText =
+      label && [...label.childNodes].map((node) => (node.contains(element) ? '' : node.textContent)).join('');
+    return (element.ariaLabel || ownText || element.title).trim().slice(0, LONGEST_LABEL);
+  };
+
+  const describe = (element: Control): object => {
+    const common = { id: 0, rect: core.onScreen(element.getBoundingClientRect()), label: nameOf(element) };
+    if (element instanceof HTMLInputElement) {
+      const [value, min, max, step] = [element.value, element.min, element.max, element.step].map((text) =>
+        text.slice(0, 64),
+      );
+      return { ...common, kind: 'picker', inputType: element.type, value, min, max, step };
+    }
+    listed = [...element.options].slice(0, MOST_OPTIONS);
+    const options = listed.flatMap((option, index) => {
+      const group = option.closest('optgroup');
+      if ([option, group].some((node) => node && getComputedStyle(node).display === 'none')) return [];
+      return {
+        index,
+        label: option.label.slice(0, LONGEST_LABEL),
+        group: group?.label.slice(0, LONGEST_LABEL),
+        disabled: option.matches(':disabled'),
+      };
+    });
+    return { ...common, kind: 'select', options, selectedIndex: element.selectedIndex };
+  };
+
+  const watch = (element: Control): void => {
+    watching?.abort();
+    const { signal } = (watching = new AbortController());
+    const poll = setInterval(() => {
+      if (element.matches(':open')) return;
+      watching?.abort();
+      core.report('picker');
+    }, POLL_MS);
+    signal.addEventListener('abort', () => clearInterval(poll));
+    // An agent that sets the value has answered, though its popup stays open.
+    element.addEventListener('change', (event) => event.isTrusted || core.report('picker'), { signal });
+    core.report('picker', { prompt: describe((control = element)) });
+  };
+
+  const look = (): void => {
+    const focusRoot = core.active()?.getRootNode() as ShadowRoot | undefined;
+    const open = [focusRoot, ...roots].map((root) => root?.querySelector<Control>(OPEN)).find(Boolean);
+    const isKnown = open === control && !watching?.signal.aborted;
+    // A select with `appearance: base-select` draws its list in the page.
+    if (open && !isKnown && getComputedStyle(open).appearance !== 'base-select') watch(open);
+  };
+
+  core.listen(['mousedown', 'click', 'keydown', 'keyup'], (event) => {
+    if (event instanceof KeyboardEvent && !/^( |Enter|F4|Arrow(Up|Down))$/.test(event.key)) return;
+    // An open popup takes all keys and closes at a press, so either means that the last one is gone.
+    if (/down$/.test(event.type) && watching && !watching.signal.aborted && !control?.matches(':open')) {
+      watching.abort();
+      core.report('picker');
+    }
+    roots = [document, ...event.composedPath().filter((node) => node instanceof ShadowRoot)];
+    timers.forEach(clearTimeout);
+    timers = LOOK_AFTER_MS.map((delay) => setTimeout(look, delay));
+  });
+  core.onReveal.push(look);
+
+  core.calls.isPickerOpen = () => {
+    timers.forEach(clearTimeout);
+    watching?.abort();
+    return control?.matches(':open');
+  };
+  core.calls.pick = (index?: number, value?: string) => {
+    if (!control) return;
+    if (control instanceof HTMLSelectElement) {
+      const option = listed[index ?? -1];
+      if (!option || option.selected || option.matches(':disabled') || !control.contains(option)) return;
+      if (control.multiple) control.selectedIndex = -1;
+      option.selected = true;
+    } else {
+      const before = control.value;
+      control.value = value ?? before;
+      if (control.value === before) return;
+    }
+    control.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+    control.dispatchEvent(new Event('change', { bubbles: true }));
+  };
+}

@@ -1,0 +1,68 @@
+import { EventEmitter } from 'node:events';
+import type { ClientMessages, FocusedField } from '@browser-stream/protocol';
+import { ignore, within } from '../errors.js';
+import type { Input } from './input.js';
+import type { Tab } from './tab.js';
+import type { Tabs } from './tabs.js';
+import type { World, Worlds } from './worlds.js';
+
+const FIND_FOCUS_MS = 500;
+
+/** Text that goes in other than by keys, the field that has the focus, and what the page copies. */
+export class TextEntry extends EventEmitter<{ focus: [FocusedField | null]; copied: [string] }> {
+  #focused?: World;
+
+  constructor(
+    private readonly tabs: Tabs,
+    private readonly worlds: Worlds,
+    private readonly input: Input,
+  ) {
+    super();
+    let reports = 0;
+    const blur = (): void => {
+      reports++;
+      this.#focused = undefined;
+      this.emit('focus', null);
+    };
+    worlds.onReport('focus', async (world, report) => {
+      if (world.tab !== tabs.active) return;
+      const turn = ++reports;
+      const field = report.field as FocusedField | null;
+      const placed = field && {
+        inputMode: String(field.inputMode),
+        secret: Boolean(field.secret),
+        caret: await world.toTab(field.caret),
+      };
+      if (turn !== reports) return;
+      this.#focused = world;
+      this.emit('focus', placed);
+    });
+    worlds.onReport('copied', (world, { text }) => world.tab === tabs.active && this.emit('copied', String(text)));
+    worlds.on('gone', (world) => world === this.#focused && blur());
+    tabs.on('active', (tab) => {
+      blur();
+      for (const world of worlds.of(tab)) world.call('reportFocus').catch(ignore);
+    });
+  }
+
+  enter({ action, text }: ClientMessages['input_text']): Promise<unknown> {
+    const tab = this.tabs.active;
+    if (action === 'paste') return this.input.exclusively(async () => tab && this.#paste(tab, text));
+    const caret = { selectionStart: text.length, selectionEnd: text.length };
+    return this.input.inOrder(() =>
+      action === 'compose'
+        ? tab?.cdp.send('Input.imeSetComposition', { text, ...caret })
+        : tab?.cdp.send('Input.insertText', { text }),
+    );
+  }
+
+  /** The browser's own clipboard is left alone: it may be its owner's, and the text may be a password. */
+  async #paste(tab: Tab, text: string): Promise<void> {
+    const asked = this.worlds
+      .of(tab)
+      .map(async (world) => ((await world.call('hasKeyboard')) ? world : Promise.reject()));
+    const world = await within(FIND_FOCUS_MS, Promise.any(asked).catch(ignore));
+    const rest = world ? await world.call('paste', text) : text;
+    if (rest) await tab.cdp.send('Input.insertText', { text: String(rest) });
+  }
+}
