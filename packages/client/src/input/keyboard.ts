@@ -50,7 +50,8 @@ export function bindKeyboard(binding: Binding, sink: HTMLElement, onCopyGesture:
     const name = event.code || event.key;
     const stroke = held.get(name);
     held.delete(name);
-    if (stroke) lift(binding, stroke, binding.modifiers(event));
+    // Translated like the press, or a character typed with AltGr would go up as a shortcut.
+    if (stroke) lift(binding, stroke, translateKey(event, binding.modifiers(event), viewerIsMac)[0].modifiers);
   });
   binding.onRelease(() => {
     for (const stroke of [...held.values()].reverse()) lift(binding, stroke, 0);
