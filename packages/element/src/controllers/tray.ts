@@ -71,8 +71,8 @@ export class TrayController implements ClientController {
     // A new tab, so that an error from the server cannot replace the host page.
     return html`<div class="card toast" part="download">
       <span class="grow">
-        <bdi class="name">${name}</bdi>
-        ${state === 'receiving' ? html`<progress aria-label="Download" max=${totalBytes || bytes * 2 || 1} value=${bytes}></progress>` : html`<small>${reason ?? formatBytes(bytes)}</small>`}
+        <bdi class="name" title=${name}>${shorten(name)}</bdi>
+        ${state === 'receiving' ? html`<progress aria-label="Download" max=${totalBytes || bytes * 2 || 1} value=${bytes}></progress>` : html`<small class=${reason ? 'problem' : ''}>${reason ?? formatBytes(bytes)}</small>`}
       </span>
       ${url && html`<a class="button primary" part="button" href=${url} download=${name} target="_blank" rel="noreferrer" @click=${() => setTimeout(dismiss)}>${words('save', 'Save')}<span class="hidden"> ${name}</span></a>`}
       ${iconButton('close', 'Dismiss', dismiss)}
@@ -80,7 +80,13 @@ export class TrayController implements ClientController {
   }
 }
 
+/** Cuts the middle, since the end of a name says what kind of file it is. */
+function shorten(name: string): string {
+  return name.replace(/^(.{24}).{2,}(.{14})$/su, '$1…$2');
+}
+
 function formatBytes(bytes: number): string {
+  if (bytes < 1e3) return `${bytes} B`;
   const [unit, size] = bytes >= 1e6 ? ['megabyte', 1e6] : ['kilobyte', 1e3];
   return new Intl.NumberFormat(undefined, { style: 'unit', unit, maximumSignificantDigits: 2 }).format(bytes / size);
 }

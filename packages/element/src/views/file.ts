@@ -26,9 +26,10 @@ export class FileView implements PromptView {
     const { origin, multiple, accept } = this.prompt;
     const { cancel } = this.detail;
     const busy = this.#progress !== undefined;
-    const body = html`<p id="message">
-        ${multiple ? words('files', 'This page asks for files.') : words('file', 'This page asks for a file.')}
-      </p>
+    const message = multiple
+      ? words('files', 'This page asks for files.')
+      : words('file', 'This page asks for a file.');
+    const body = html`<p id="message">${message}</p>
       <input
         type="file"
         hidden
@@ -42,7 +43,7 @@ export class FileView implements PromptView {
       <div class="actions">
         <button type="button" part="button" @click=${cancel}>${words('cancel', 'Cancel')}</button>
         <button class="primary" part="button" aria-disabled=${busy} data-focus>
-          ${words('choose', 'Choose file')}
+          ${multiple ? words('choose-files', 'Choose files') : words('choose', 'Choose file')}
         </button>
       </div>`;
     return modal('dialog', html`<bdi>${origin}</bdi>`, body, this.detail, () => busy || this.#input?.click());

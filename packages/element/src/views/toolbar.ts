@@ -2,7 +2,7 @@ import type { ClientMessage, TabInfo } from '@browser-stream/protocol';
 import { html, nothing } from 'lit';
 import { ref } from 'lit/directives/ref.js';
 import { repeat } from 'lit/directives/repeat.js';
-import { isInteractive, type Host } from '../controllers/host.js';
+import { find, isInteractive, type Host } from '../controllers/host.js';
 import { icon, iconButton, onSubmit, type View } from './parts.js';
 
 function renderTab(
@@ -40,8 +40,17 @@ export function toolbar(host: Host, focusPage: () => void): View {
   // What the person is typing is left alone when the page navigates meanwhile.
   const showUrl = (element?: Element): void => {
     const input = element as HTMLInputElement | undefined;
-    if (input && !(input.matches(':focus') && input.value !== input.defaultValue))
-      input.value = input.defaultValue = url;
+    if (!input || input.defaultValue === url) return;
+    const focused = input.matches(':focus');
+    const typing = focused && input.value !== input.defaultValue;
+    input.defaultValue = url;
+    if (typing) return;
+    input.value = url;
+    if (focused) input.select();
+  };
+  const openTab = (): void => {
+    send({ type: 'tab', action: 'open' });
+    find(host, '.address input')?.focus();
   };
   const revert = ({ target }: Event): void => (target as HTMLInputElement).form?.reset();
   const toggleFullScreen = (): void =>
@@ -60,7 +69,7 @@ export function toolbar(host: Host, focusPage: () => void): View {
           (tab) => renderTab(tab, send, enabled),
         )}
       </ul>
-      ${enabled ? iconButton('plus', 'New tab', () => send({ type: 'tab', action: 'open' })) : nothing}
+      ${enabled ? iconButton('plus', 'New tab', openTab) : nothing}
     </div>
     <form class="row address" @submit=${navigate}>
       ${iconButton('back', 'Back', go('back'), !enabled || !canGoBack)}

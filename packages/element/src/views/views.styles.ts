@@ -121,6 +121,7 @@ export const viewStyles = css`
     display: flex;
     gap: 2px;
     align-self: end;
+    isolation: isolate;
     min-width: 0;
     overflow-x: auto;
     list-style: none;
@@ -137,6 +138,10 @@ export const viewStyles = css`
     font-size: 13px;
   }
   .tab[aria-current='true'] {
+    position: sticky;
+    inset-inline: 0;
+    z-index: 1;
+    min-width: 128px;
     background: var(--surface);
     color: inherit;
   }
@@ -145,6 +150,7 @@ export const viewStyles = css`
     flex: 1;
     min-width: 0;
     min-height: 34px;
+    padding-inline-end: 2px;
     overflow: hidden;
     border: 0;
     background: none;
@@ -285,18 +291,24 @@ export const viewStyles = css`
 
   .tray {
     position: absolute;
-    right: 10px;
-    bottom: 10px;
+    right: 0;
+    bottom: 0;
     display: grid;
     gap: 8px;
-    width: min(340px, 100% - 20px);
+    width: min(360px, 100%);
+    max-height: 100%;
+    padding: 10px;
+    overflow: auto;
     grid-template-columns: 100%;
+    pointer-events: none;
   }
   .toast {
     display: flex;
     gap: 8px;
     align-items: center;
     padding: 8px 6px 8px 14px;
+    box-shadow: 0 2px 8px #0003;
+    pointer-events: auto;
   }
   .name {
     display: block;
