@@ -8,6 +8,9 @@ export interface Source extends ImageHeader {
   metadata: FrameMetadata;
 }
 
+// A still picture can stay the newest for days, while viewers come and go.
+const MOST_KEPT = 128;
+
 /** One captured picture, with whatever has been made from it, so that viewers share the work. */
 export class Picture {
   readonly #made = new Map<string, Promise<unknown>>();
@@ -19,7 +22,11 @@ export class Picture {
 
   /** Runs `make` for the first caller with this key. Later callers get the same result. */
   once<T>(key: string, make: () => Promise<T>): Promise<T> {
-    if (!this.#made.has(key)) this.#made.set(key, make());
-    return this.#made.get(key) as Promise<T>;
+    const made = (this.#made.get(key) as Promise<T> | undefined) ?? make();
+    // Put last again, so that what is dropped is what has gone unused longest.
+    this.#made.delete(key);
+    this.#made.set(key, made);
+    if (this.#made.size > MOST_KEPT) this.#made.delete(this.#made.keys().next().value!);
+    return made;
   }
 }

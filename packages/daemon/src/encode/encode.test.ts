@@ -1,0 +1,223 @@
+import { decodeUpdate } from '@browser-stream/protocol';
+import fc from 'fast-check';
+import sharp from 'sharp';
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import { Feed } from './feed.js';
+import { FrameStream } from './frame-stream.js';
+import { UpdateStream } from './update-stream.js';
+
+// Neither is a whole number of cells.
+const [WIDTH, HEIGHT] = [333, 210];
+const WHOLE = { x: 0, y: 0, width: WIDTH, height: HEIGHT };
+const hash = (x, y) => Math.imul(Math.imul(x, 73_856_093) ^ Math.imul(y, 19_349_663), 0x9e3779b1) >>> 8;
+const text = (x, y) => (y % 14 < 9 && hash(x >> 1, y) % 4 === 0 ? hash(x, y) % 3 : 0xffffff);
+
+/** Pixels, with the edits that a page makes to them. */
+class Screen {
+  pixels = new Uint32Array(WIDTH * HEIGHT);
+  draw({ x, y, width, height }, colourAt) {
+    for (let row = y; row < Math.min(HEIGHT, y + height); row++) {
+      for (let column = x; column < Math.min(WIDTH, x + width); column++)
+        this.pixels[row * WIDTH + column] = 0xff000000 | colourAt(column, row);
+    }
+    return this;
+  }
+  scroll(box, dx, dy, fresh) {
+    const before = this.pixels.slice();
+    const inside = (x, y) => x >= box.x && y >= box.y && x < box.x + box.width && y < box.y + box.height;
+    return this.draw(box, (x, y) =>
+      inside(x + dx, y + dy) ? (before[(y + dy) * WIDTH + x + dx] ?? 0) : fresh(x + dx, y + dy + 1400),
+    );
+  }
+  async capture(feed) {
+    const bytes = await sharp(new Uint8Array(this.pixels.buffer), { raw: { ...WHOLE, channels: 4 } })
+      .removeAlpha()
+      .png({ compressionLevel: 1 })
+      .toBuffer();
+    const metadata = {
+      deviceWidth: WIDTH,
+      deviceHeight: HEIGHT,
+      pageScaleFactor: 1,
+      offsetTop: 0,
+      scrollOffsetX: 0,
+      scrollOffsetY: 0,
+      timestamp: 1,
+    };
+    feed.publish({ format: 'png', width: WIDTH, height: HEIGHT, bytes, base64: bytes.toString('base64'), metadata });
+  }
+}
+
+/** Decodes as the binary layout says, with none of the client's code. */
+class Viewer {
+  pixels = new Uint32Array(WIDTH * HEIGHT);
+  constructor(feed, clock, rate = 625) {
+    this.link = { rate };
+    this.stream = new UpdateStream(feed, this.link, clock);
+  }
+  async take() {
+    const packet = this.stream.dueInMs() === 0 && (await this.stream.next());
+    if (!packet) return undefined;
+    const update = (this.last = decodeUpdate(packet.data));
+    const before = this.pixels.slice();
+    for (const { x, y, width, height, fromX, fromY } of update.copies) {
+      for (let row = 0; row < height; row++)
+        this.pixels.set(before.subarray((fromY + row) * WIDTH + fromX).subarray(0, width), (y + row) * WIDTH + x);
+    }
+    for (const { x, y, width, data } of update.patches) {
+      const patch = new Uint32Array(new Uint8Array(await sharp(data).ensureAlpha().raw().toBuffer()).buffer);
+      patch.forEach(
+        (pixel, at) => pixel >>> 24 && (this.pixels[(y + Math.floor(at / width)) * WIDTH + x + (at % width)] = pixel),
+      );
+    }
+    return { ...update, bytes: packet.data.length };
+  }
+  shows = (screen) => Buffer.from(this.pixels.buffer).equals(Buffer.from(screen.pixels.buffer));
+}
+
+async function start() {
+  const feed = new Feed(80);
+  const clock = { time: 1, now: () => clock.time };
+  const screen = new Screen().draw(WHOLE, text);
+  await screen.capture(feed);
+  const viewer = new Viewer(feed, clock);
+  return { feed, clock, screen, viewer, first: await viewer.take() };
+}
+
+describe('tiles', () => {
+  const box = fc.record({
+    x: fc.nat(150),
+    y: fc.nat(100),
+    width: fc.integer({ min: 1, max: WIDTH }),
+    height: fc.integer({ min: 1, max: HEIGHT }),
+  });
+  const distance = fc.integer({ min: -70, max: 70 });
+  const action = fc.oneof(
+    fc.record({
+      draw: fc.oneof(box, fc.constant(WHOLE)),
+      with: fc.constantFrom(text, hash, () => 0x3366cc),
+      seed: fc.nat(99),
+    }),
+    {
+      weight: 2,
+      arbitrary: fc.record({ scroll: fc.oneof(box, fc.constant(WHOLE)), by: distance, sideways: fc.boolean() }),
+    },
+    {
+      weight: 3,
+      arbitrary: fc.record({
+        viewer: fc.nat(1),
+        rate: fc.constantFrom(20, 625, 9000),
+        afterMs: fc.nat(300),
+        reset: fc.nat(9).map((roll) => roll === 0),
+      }),
+    },
+  );
+
+  it('end up equal to the source, for any pictures, skips and links, and are exact whenever they say so', async () => {
+    await fc.assert(
+      fc.asyncProperty(fc.array(action, { minLength: 8, maxLength: 20 }), async (actions) => {
+        const { feed, clock, screen, viewer } = await start();
+        const viewers = [viewer, new Viewer(feed, clock)];
+        for (const step of actions) {
+          if (step.draw) screen.draw(step.draw, (x, y) => step.with(x + step.seed, y));
+          if (step.scroll) screen.scroll(step.scroll, step.sideways ? step.by : 0, step.sideways ? 0 : step.by, text);
+          if (step.viewer === undefined) {
+            await screen.capture(feed);
+            continue;
+          }
+          const subject = viewers[step.viewer];
+          clock.time += step.afterMs;
+          subject.link.rate = step.rate;
+          if (step.reset) [subject.stream.reset(), subject.pixels.fill(7)];
+          if ((await subject.take())?.exact) expect(subject.shows(screen)).toBe(true);
+        }
+        for (const subject of viewers) {
+          for (let wait; (wait = subject.stream.dueInMs()) < Infinity; await subject.take()) clock.time += wait;
+          expect([subject.shows(screen), subject.last.exact]).toEqual([true, true]);
+        }
+      }),
+      { seed: 11, numRuns: 30 },
+    );
+  });
+
+  it.each([
+    ['down', 0, 13],
+    ['sideways', -9, 0],
+  ])('send an inner pane that scrolls %s as a copy', async (_, dx, dy) => {
+    const { feed, screen, viewer, first } = await start();
+    await screen.scroll({ x: 64, y: 40, width: 256, height: 160 }, dx, dy, text).capture(feed);
+    const update = await viewer.take();
+    expect(update.copies[0].fromX - update.copies[0].x).toBe(dx);
+    expect(update.bytes).toBeLessThan(first.bytes / 6);
+    expect(viewer.shows(screen)).toBe(true);
+  });
+
+  it('send nothing for a picture that is the same', async () => {
+    const { feed, screen, viewer } = await start();
+    await screen.capture(feed);
+    expect([await viewer.take(), viewer.stream.dueInMs()]).toEqual([undefined, Infinity]);
+  });
+
+  it('send a photograph lossy, and smaller on a slower link', async () => {
+    const { feed, clock, screen } = await start();
+    await screen.draw(WHOLE, hash).capture(feed);
+    const [slow, fast] = await Promise.all([20, 9000].map((rate) => new Viewer(feed, clock, rate).take()));
+    expect([slow.exact, fast.exact, slow.bytes < fast.bytes / 2]).toEqual([false, false, true]);
+  });
+
+  it('are encoded once for viewers at the same point, however each got there', async () => {
+    const { feed, clock, screen, viewer } = await start();
+    await screen.draw({ x: 5, y: 5, width: 9, height: 9 }, () => 1).capture(feed);
+    const late = new Viewer(feed, clock);
+    await Promise.all([viewer.take(), late.take()]);
+    await screen.draw({ x: 50, y: 5, width: 9, height: 9 }, () => 2).capture(feed);
+    const webp = vi.spyOn(sharp.prototype, 'webp');
+    await Promise.all([viewer.take(), late.take()]);
+    expect(webp).toHaveBeenCalledOnce();
+  });
+
+  it('shrink for a thumbnail, and grow back', async () => {
+    const { viewer } = await start();
+    const widthFor = async (...view) => (
+      viewer.stream.setView(...view),
+      decodeUpdate((await viewer.stream.next()).data).width
+    );
+    expect([await widthFor(80, 60), await widthFor(200, 200)]).toEqual([84, WIDTH]);
+  });
+});
+
+it('serialises a base frame once, as JPEG, from a lossless capture', async () => {
+  const { feed } = await start();
+  const [one, two] = await Promise.all([new FrameStream(feed).next(), new FrameStream(feed).next()]);
+  expect(one.data).toBe(two.data);
+  expect(JSON.parse(one.data).data).toMatch(/^\/9j\//);
+});
+
+describe('motion', () => {
+  afterEach(() => vi.useRealTimers());
+  async function play(change, frames) {
+    vi.useFakeTimers();
+    const feed = new Feed(20);
+    for (let frame = 0; frame < frames; frame++) {
+      feed.publish({ format: 'png', width: 100, height: 100, bytes: Buffer.alloc(100) });
+      feed.motion.report(feed.latest, change);
+      await vi.advanceTimersByTimeAsync(30);
+    }
+    return feed;
+  }
+  const large = { changedShare: 0.9, dirtyShare: 0.9, scrolled: false };
+
+  it('turns capture lossy while most of the page keeps changing, and back when it stops', async () => {
+    const feed = await play(large, 15);
+    expect(feed.captureFormat(true)).toEqual({ format: 'jpeg', quality: 80 });
+    await vi.advanceTimersByTimeAsync(300);
+    expect(feed.captureFormat(true)).toEqual({ format: 'png' });
+  });
+
+  it.each([
+    ['a page load', large, 4],
+    ['scrolling text', { ...large, scrolled: true }, 60],
+    ['a small animation', { ...large, dirtyShare: 0.1 }, 60],
+  ])('is not %s', async (_, change, frames) => {
+    expect((await play(change, frames)).motion.active).toBe(false);
+  });
+});

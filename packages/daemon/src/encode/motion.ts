@@ -1,0 +1,101 @@
+import { EventEmitter } from 'node:events';
+import sharp from 'sharp';
+import type { Picture } from './picture.js';
+import { PATCH_PIXELS, spreadOf } from './regions.js';
+
+/** What the tile encoder saw between two pictures. */
+export interface Change {
+  changedShare: number;
+  dirtyShare: number;
+  /** Part of it could be sent as a copy, or the page says that it scrolled. */
+  scrolled: boolean;
+}
+
+// Motion starts and ends at different sizes, so that something near either does not flap.
+const START_SHARE = 0.4;
+const END_SHARE = 0.15;
+// A page that is loading paints a few large changes too, but not this many for this long.
+const START = { reports: 3, pictures: 5, ms: 300 };
+const LONGEST_GAP_MS = 700;
+const STILL_MS = 300;
+const PROBE_MS = 250;
+const CALM_PROBES = 2;
+const PROBE_SHRINK = 8;
+// Past this many PNG bytes a pixel, lossless capture itself holds the frame rate down.
+const HEAVY_BYTES = 0.7;
+
+/** Decides when most of the page is moving. Capture is then lossy, which the browser can do far faster. */
+export class Motion extends EventEmitter<{ change: []; likely: [] }> {
+  active = false;
+  #run?: { firstSeq: number; startedAt: number; lastAt: number; reports: number };
+  #reportedSeq = 0;
+  #heavy = false;
+  #still?: NodeJS.Timeout;
+  #probe?: { at: number; scroll: number; pixels: Promise<Buffer | undefined> };
+  #calmProbes = 0;
+
+  /** Takes the tile encoder's word on a lossless picture. The first viewer to reach each picture speaks for it. */
+  report({ seq, source }: Picture, { changedShare, dirtyShare, scrolled }: Change): void {
+    if (this.active || seq <= this.#reportedSeq || changedShare === 0) return;
+    this.#reportedSeq = seq;
+    const now = performance.now();
+    this.#heavy = source.bytes.length > source.width * source.height * HEAVY_BYTES;
+    const isLarge = this.#heavy ? changedShare >= START_SHARE : !scrolled && dirtyShare >= START_SHARE;
+    if (!isLarge || now - (this.#run?.lastAt ?? now) > LONGEST_GAP_MS) this.#run = undefined;
+    if (!isLarge) return;
+    const run = (this.#run ??= { firstSeq: seq, startedAt: now, lastAt: now, reports: 0 });
+    run.lastAt = now;
+    if (++run.reports === 2) this.emit('likely');
+    if (run.reports >= START.reports && seq - run.firstSeq >= START.pictures && now - run.startedAt >= START.ms)
+      this.#set(true);
+  }
+
+  /** Watches the lossy pictures for the end of the motion. */
+  observe({ source }: Picture): void {
+    if (!this.active) return;
+    this.#still?.refresh();
+    const [before, now] = [this.#probe, performance.now()];
+    if (source.format !== 'jpeg' || (before && now - before.at < PROBE_MS)) return;
+    const [width, height] = [source.width, source.height].map((side) => Math.ceil(side / PROBE_SHRINK));
+    // JPEG is deterministic, so a part that did not change decodes to the same values.
+    const pixels = sharp(source.bytes, { ignoreIcc: true })
+      .resize(width, height, { fit: 'fill', kernel: 'nearest' })
+      .extractChannel('green')
+      .raw()
+      .toBuffer()
+      .catch(() => undefined);
+    const probe = (this.#probe = {
+      at: now,
+      scroll: source.metadata.scrollOffsetX + source.metadata.scrollOffsetY,
+      pixels,
+    });
+    if (!before) return;
+    // A page that scrolls may be text again, which only lossless pictures can tell.
+    if (!this.#heavy && before.scroll !== probe.scroll) return this.stop();
+    void Promise.all([before.pixels, pixels]).then(([was, is]) => {
+      if (!this.active || !was || !is) return;
+      const squareSide = PATCH_PIXELS / PROBE_SHRINK;
+      const share = spreadOf(
+        is.map((value, at) => Number(value !== was[at])),
+        width,
+        squareSide,
+        squareSide,
+      );
+      this.#calmProbes = share < END_SHARE ? this.#calmProbes + 1 : 0;
+      if (this.#calmProbes >= CALM_PROBES) this.stop();
+    });
+  }
+
+  stop(): void {
+    if (this.active) this.#set(false);
+  }
+
+  #set(active: boolean): void {
+    this.active = active;
+    this.#run = this.#probe = undefined;
+    this.#calmProbes = 0;
+    clearTimeout(this.#still);
+    if (active) this.#still = setTimeout(() => this.stop(), STILL_MS).unref();
+    this.emit('change');
+  }
+}

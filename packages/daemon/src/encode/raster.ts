@@ -1,0 +1,100 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Rect } from '@browser-stream/protocol';
+import sharp from 'sharp';
+import type { Picture } from './picture.js';
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+/** Decoded pixels, one RGBA word each. */
+export interface Raster extends Size {
+  pixels: Uint32Array;
+}
+
+/** Pictures are compared in cells. Flat ones follow lines of text, and fit closely around a sticky header. */
+export const CELL_WIDTH = 32;
+export const CELL_HEIGHT = 4;
+
+const SLICE_MS = 2;
+
+/** The cells of a picture, numbered row by row. Those at the right and bottom edges may be cut short. */
+export class Grid {
+  readonly columns: number;
+  readonly rows: number;
+  readonly count: number;
+
+  constructor(readonly size: Size) {
+    this.columns = Math.ceil(size.width / CELL_WIDTH);
+    this.rows = Math.ceil(size.height / CELL_HEIGHT);
+    this.count = this.columns * this.rows;
+  }
+
+  /** The pixels of a box of cells. */
+  toPixels({ x: column, y: row, width, height }: Rect): Rect {
+    const [x, y] = [column * CELL_WIDTH, row * CELL_HEIGHT];
+    return {
+      x,
+      y,
+      width: Math.min(width * CELL_WIDTH, this.size.width - x),
+      height: Math.min(height * CELL_HEIGHT, this.size.height - y),
+    };
+  }
+
+  pixelsOf(cell: number): Rect {
+    return this.toPixels({ x: cell % this.columns, y: Math.floor(cell / this.columns), width: 1, height: 1 });
+  }
+
+  /** Visits each cell in a box of cells. */
+  each({ x, y, width, height }: Rect, visit: (cell: number) => void): void {
+    for (let row = y; row < y + height; row++)
+      for (let column = x; column < x + width; column++) visit(row * this.columns + column);
+  }
+}
+
+/** Whether a box of `now` equals the one `dx`, `dy` away in `before`. False if that one is off the picture. */
+export function boxMatches(
+  before: Raster,
+  now: Raster,
+  { x, y, width, height }: Rect,
+  dx: number,
+  dy: number,
+): boolean {
+  if (x + dx < 0 || y + dy < 0 || x + dx + width > now.width || y + dy + height > now.height) return false;
+  const [was, is, offset] = [before.pixels, now.pixels, dy * now.width + dx];
+  for (let row = y; row < y + height; row++) {
+    for (let at = row * now.width + x, end = at + width; at < end; at++) if (is[at] !== was[at + offset]) return false;
+  }
+  return true;
+}
+
+/** How many pixels in a box differ from the one to their left. */
+export function countEdges({ pixels, width: stride }: Raster, { x, y, width, height }: Rect): number {
+  let edges = 0;
+  for (let row = y; row < y + height; row++) {
+    for (let at = row * stride + x + 1, end = at + width - 1; at < end; at++)
+      if (pixels[at] !== pixels[at - 1]) edges++;
+  }
+  return edges;
+}
+
+/** Runs `work` for each row of cells, in slices between which the event loop can pass input on. */
+export async function eachRow({ rows }: Grid, work: (row: number) => void): Promise<void> {
+  let sliceEnd = performance.now() + SLICE_MS;
+  for (let row = 0; row < rows; row++) {
+    work(row);
+    if (row % 8 !== 7 || performance.now() < sliceEnd) continue;
+    await setImmediate();
+    sliceEnd = performance.now() + SLICE_MS;
+  }
+}
+
+export function rasterOf(picture: Picture, { width, height }: Size): Promise<Raster> {
+  return picture.once(`raster ${width}x${height}`, async () => {
+    const image = sharp(picture.source.bytes, { ignoreIcc: true });
+    if (width !== picture.source.width) image.resize(width, height, { fit: 'fill', kernel: 'linear' });
+    const bytes = await image.ensureAlpha().raw().toBuffer();
+    return { width, height, pixels: new Uint32Array(bytes.buffer, bytes.byteOffset, width * height) };
+  });
+}

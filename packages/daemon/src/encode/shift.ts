@@ -1,0 +1,108 @@
+import type { Rect } from '@browser-stream/protocol';
+import { boxMatches, countEdges, eachRow, type Grid, type Raster } from './raster.js';
+
+/** Where the content of the new picture was in the old one, relative to where it is now. */
+export interface Shift {
+  dx: number;
+  dy: number;
+}
+
+const PROBES = 48;
+const FEWEST_EDGES = 8;
+const FEWEST_VOTES = 2;
+const MOST_COPIES = 256;
+
+/** The first pixel in a box that differs from its neighbour. Most candidates fail on that pair alone. */
+function firstEdge({ pixels, width: stride }: Raster, { x, y, width, height }: Rect): number {
+  for (let row = y; row < y + height; row++) {
+    for (let at = row * stride + x + 1; at < row * stride + x + width; at++)
+      if (pixels[at] !== pixels[at - 1]) return at;
+  }
+  return 1;
+}
+
+/**
+ * Finds a scroll from the pixels, since an inner pane's is not in the metadata: a few detailed cells that changed are
+ * looked for along their row and column of the old picture, and vote. `hint` adds one diagonal candidate.
+ */
+export function findShift(before: Raster, now: Raster, grid: Grid, changed: number[], hint: Shift): Shift | undefined {
+  const votes = new Map<string, Shift & { count: number }>();
+  const stride = Math.max(1, changed.length / PROBES);
+  for (let start = 0; start < changed.length; start += stride) {
+    // The golden ratio spreads the probes over the columns, which a plain stride may not.
+    const first = Math.floor(start + ((start * 0.618) % 1) * stride);
+    const cell = changed
+      .slice(first, first + 16)
+      .find((candidate) => countEdges(now, grid.pixelsOf(candidate)) >= FEWEST_EDGES);
+    if (cell === undefined) continue;
+    const box = grid.pixelsOf(cell);
+    const edge = firstEdge(now, box);
+    const [left, right] = [now.pixels[edge - 1], now.pixels[edge]];
+    const consider = (dx: number, dy: number): void => {
+      const at = edge + dy * now.width + dx;
+      if (before.pixels[at] !== right || before.pixels[at - 1] !== left || !boxMatches(before, now, box, dx, dy))
+        return;
+      const key = `${dx},${dy}`;
+      votes.set(key, { dx, dy, count: (votes.get(key)?.count ?? 0) + 1 });
+    };
+    for (let y = 0; y <= now.height - box.height; y++) consider(0, y - box.y);
+    for (let x = 0; x <= now.width - box.width; x++) consider(x - box.x, 0);
+    if (hint.dx && hint.dy) consider(hint.dx, hint.dy);
+  }
+  const distance = ({ dx, dy }: Shift): number => Math.abs(dx) + Math.abs(dy);
+  const [best] = [...votes.values()].sort((a, b) => b.count - a.count || distance(a) - distance(b));
+  return best?.count >= FEWEST_VOTES ? best : undefined;
+}
+
+enum Fit {
+  /** A copy would spoil it: it is right as it is, like a sticky header, or has no source. */
+  Never,
+  /** A copy does no harm: it matches either way, or will be painted over. */
+  Harmless,
+  Needed,
+}
+
+/** Covers the changed cells that the shift explains with a few boxes of cells, and clears those cells in `dirty`. */
+export async function planCopies(
+  before: Raster,
+  now: Raster,
+  grid: Grid,
+  dirty: Uint8Array,
+  { dx, dy }: Shift,
+): Promise<Rect[]> {
+  const { columns, rows } = grid;
+  const fit = new Uint8Array(grid.count);
+  await eachRow(grid, (row) => {
+    for (let cell = row * columns; cell < (row + 1) * columns; cell++) {
+      const box = grid.pixelsOf(cell);
+      const hasSource =
+        box.x + dx >= 0 &&
+        box.y + dy >= 0 &&
+        box.x + dx + box.width <= now.width &&
+        box.y + dy + box.height <= now.height;
+      if (boxMatches(before, now, box, dx, dy)) fit[cell] = dirty[cell] ? Fit.Needed : Fit.Harmless;
+      else if (hasSource && dirty[cell]) fit[cell] = Fit.Harmless;
+    }
+  });
+
+  const boxes: Rect[] = [];
+  for (
+    let cell = fit.indexOf(Fit.Needed);
+    cell >= 0 && boxes.length < MOST_COPIES;
+    cell = fit.indexOf(Fit.Needed, cell)
+  ) {
+    const y = Math.floor(cell / columns);
+    let [left, right, bottom] = [cell % columns, (cell % columns) + 1, y + 1];
+    while (left > 0 && fit[y * columns + left - 1]) left--;
+    while (right < columns && fit[y * columns + right]) right++;
+    while (bottom < rows && !fit.subarray(bottom * columns + left, bottom * columns + right).includes(Fit.Never))
+      bottom++;
+    const box = { x: left, y, width: right - left, height: bottom - y };
+    grid.each(box, (covered) => {
+      if (fit[covered] === Fit.Needed) dirty[covered] = 0;
+      fit[covered] = Fit.Never;
+    });
+    boxes.push(box);
+  }
+  return boxes;
+}

@@ -1,0 +1,141 @@
+import type { Copy, FrameMetadata, Patch } from '@browser-stream/protocol';
+import type { Budget } from './budget.js';
+import { compare, findPhotographic, type Difference } from './difference.js';
+import { losslessPatch, lossyPatch } from './patches.js';
+import type { Picture } from './picture.js';
+import { Grid, rasterOf, type Raster, type Size } from './raster.js';
+import { findRegions } from './regions.js';
+
+/** What a viewer has on its canvas. It never changes, so viewers at the same point hold the same one. */
+export interface Held {
+  id: string;
+  /** The source pixels. Where a cell is lossy, the viewer has only a likeness of them. */
+  raster: Raster;
+  metadata: FrameMetadata;
+  /** For each cell, when it was sent lossy, or 0. Undefined when all are exact. */
+  lossySince?: Float64Array;
+  /** When the first lossy cell will have rested long enough to be sharpened. */
+  sharpenAt: number;
+}
+
+/** The way from one held picture to the next. */
+export interface Step {
+  copies: Copy[];
+  patches: Patch[];
+  held: Held;
+  changedShare: number;
+  dirtyShare: number;
+}
+
+const REST_MS = 250;
+// What a cell takes as lossless WebP, roughly.
+const PHOTO_CELL_BYTES = 200;
+const FLAT_CELL_BYTES = 14;
+// A photographic area this small, like an icon, is cheaper sent once exactly than twice.
+const FEW_PHOTO_CELLS = 40;
+// A whole captured PNG this small is sent as it is, since no encoding could win back its own time.
+const TINY_PNG_BYTES = 8000;
+const LARGE_SHARE = 0.3;
+
+let lossyStates = 0;
+
+const countOf = (mask: Uint8Array): number => mask.reduce((total, mark) => total + mark, 0);
+
+function toHeld({ seq, source: { metadata } }: Picture, raster: Raster, lossySince?: Float64Array): Held {
+  const sharpenAt =
+    REST_MS + (lossySince?.reduce((oldest, since) => (since ? Math.min(oldest, since) : oldest), Infinity) ?? Infinity);
+  if (sharpenAt === Infinity) return { id: `exact ${seq} ${raster.width}`, raster, metadata, sharpenAt };
+  return { id: `lossy ${++lossyStates}`, raster, metadata, lossySince, sharpenAt };
+}
+
+function differenceFrom(held: Held | undefined, raster: Raster, metadata: FrameMetadata): Promise<Difference> {
+  if (!held)
+    return Promise.resolve({
+      copies: [],
+      dirty: new Uint8Array(new Grid(raster).count).fill(1),
+      changedShare: 1,
+      dirtyShare: 1,
+    });
+  const scale = (raster.width * metadata.pageScaleFactor) / metadata.deviceWidth;
+  const dx = Math.round((metadata.scrollOffsetX - held.metadata.scrollOffsetX) * scale);
+  const dy = Math.round((metadata.scrollOffsetY - held.metadata.scrollOffsetY) * scale);
+  return compare(held.raster, held.lossySince, raster, { dx, dy });
+}
+
+/** Marks as many rested lossy cells as the budget allows, from the top down. */
+async function markRested(
+  raster: Raster,
+  lossySince: Float64Array,
+  exact: Uint8Array,
+  bytes: number,
+  now: number,
+): Promise<void> {
+  const rested = Uint8Array.from(lossySince, (since) => Number(since > 0 && since + REST_MS <= now));
+  const photographic = await findPhotographic(raster, rested);
+  for (let cell = rested.indexOf(1); cell >= 0 && bytes > 0; cell = rested.indexOf(1, cell + 1)) {
+    exact[cell] = 1;
+    bytes -= photographic[cell] ? PHOTO_CELL_BYTES : FLAT_CELL_BYTES;
+  }
+}
+
+async function encode(
+  held: Held | undefined,
+  picture: Picture,
+  raster: Raster,
+  difference: Difference,
+  lossy: Uint8Array,
+  budget: Budget,
+  now: number,
+): Promise<Step> {
+  const grid = new Grid(raster);
+  const exact = difference.dirty.slice();
+  const lossyRegions = findRegions(lossy, grid);
+  const lossySince = difference.lossySince?.slice() ?? (lossyRegions.length ? new Float64Array(grid.count) : undefined);
+  if (lossySince) {
+    for (const region of lossyRegions) {
+      grid.each(region, (cell) => {
+        lossySince[cell] = now;
+        exact[cell] = 0;
+      });
+    }
+    // While something else is changing, most of the link is left to that.
+    await markRested(raster, lossySince, exact, budget.sharpenBytes / (difference.changedShare > 0.05 ? 4 : 1), now);
+    exact.forEach((mark, cell) => mark && (lossySince[cell] = 0));
+  }
+  const shown = held?.lossySince || difference.copies.length ? undefined : held?.raster;
+  const patches = await Promise.all([
+    ...lossyRegions.map((region) => lossyPatch(raster, region, budget.quality)),
+    ...findRegions(exact, grid).map((region) => losslessPatch(raster, region, exact, shown)),
+  ]);
+  return { ...difference, patches, held: toHeld(picture, raster, lossySince) };
+}
+
+/** Makes the step to a picture, or finds it made for another viewer. With nothing held, it covers the whole picture. */
+export async function stepTo(
+  picture: Picture,
+  size: Size,
+  held: Held | undefined,
+  budget: Budget,
+  now: number,
+): Promise<Step> {
+  const raster = await rasterOf(picture, size);
+  const { source } = picture;
+  const isShrunk = size.width !== source.width;
+  const key = `${held?.id} to ${size.width}`;
+  const { difference, lossy } = await picture.once(`difference ${key}`, async () => {
+    const difference = await differenceFrom(held, raster, source.metadata);
+    // Shrinking blurs text, and spoils the copy for any scroll that is not a whole number of thumbnail pixels.
+    const isBlurredScroll = isShrunk && held && difference.dirtyShare > LARGE_SHARE;
+    const lossy = isBlurredScroll ? difference.dirty : await findPhotographic(raster, difference.dirty);
+    return { difference, lossy: countOf(lossy) > FEW_PHOTO_CELLS ? lossy : new Uint8Array() };
+  });
+
+  if (!isShrunk && difference.dirtyShare > LARGE_SHARE && source.bytes.length <= TINY_PNG_BYTES) {
+    const patch = { x: 0, y: 0, ...size, data: source.bytes as Buffer<ArrayBuffer> };
+    return { ...difference, copies: [], patches: [patch], held: toHeld(picture, raster) };
+  }
+  const dependsOnLink = lossy.length > 0 || held?.lossySince;
+  return picture.once(`step ${key} ${dependsOnLink && budget.rate}`, () =>
+    encode(held, picture, raster, difference, lossy, budget, now),
+  );
+}

@@ -1,0 +1,119 @@
+import { encodeUpdate, type BinaryUpdate } from '@browser-stream/protocol';
+import { budgetFor } from './budget.js';
+import type { Feed } from './feed.js';
+import { wholeImage } from './moving.js';
+import type { Picture } from './picture.js';
+import type { Size } from './raster.js';
+import { stepTo, type Held } from './tiles.js';
+
+type Body = Pick<BinaryUpdate, 'kind' | 'key' | 'exact' | 'copies' | 'patches'>;
+
+// A view is sent fewer pixels only when it is far smaller than the page. A few fixed steps let viewers share them.
+const SHRINK_STEPS = [8, 4, 2.5];
+// A thumbnail gets this many bytes a second for each of its pixels, however busy the page.
+const THUMBNAIL_BYTES = 1;
+const LOSSLESS_WAIT_MS = 500;
+
+/** One viewer's binary updates, each made when it is sent, from the picture that the viewer holds to the newest. */
+export class UpdateStream {
+  #view?: Size;
+  #held?: Held;
+  #sent = { seq: 0, width: 0 };
+  #id = 0;
+  #resets = 0;
+  #notBefore = 0;
+  readonly #startedAt: number;
+
+  constructor(
+    private readonly feed: Feed,
+    private readonly link: { readonly rate: number },
+    private readonly clock: { now(): number },
+  ) {
+    this.#startedAt = clock.now();
+  }
+
+  /** The size at which the viewer shows the picture, in device pixels. */
+  setView(width: number | undefined, height: number | undefined): void {
+    this.#view = width && height ? { width, height } : undefined;
+  }
+
+  /** Makes the next update depend on nothing before it. */
+  reset(): void {
+    this.#resets++;
+    this.#held = undefined;
+    this.#sent = { seq: 0, width: 0 };
+  }
+
+  dueInMs(): number {
+    const { latest: picture, motion } = this.feed;
+    if (!picture) return Infinity;
+    const isNew = picture.seq !== this.#sent.seq || this.#sizeOf(picture).width !== this.#sent.width;
+    let dueAt = isNew ? 0 : (this.#held?.sharpenAt ?? Infinity);
+    // Outside motion a lossless picture is on its way. A lossy one serves only a viewer that would otherwise see nothing.
+    if (isNew && picture.source.format !== 'png' && !motion.active)
+      dueAt = this.#sent.seq ? Infinity : this.#startedAt + LOSSLESS_WAIT_MS;
+    return Math.max(0, Math.max(dueAt, this.#notBefore) - this.clock.now());
+  }
+
+  async next(): Promise<{ id: number; data: Uint8Array } | undefined> {
+    const picture = this.feed.latest;
+    if (!picture) return undefined;
+    const { seq, source } = picture;
+    const size = this.#sizeOf(picture);
+    const resets = this.#resets;
+    const before = this.#held;
+    this.#held = undefined;
+    this.#sent = { seq, width: size.width };
+    // A picture that cannot be encoded is skipped. Nothing is held then, so the next one goes whole.
+    const made = await (
+      source.format === 'png' ? this.#tiles(picture, size, before) : this.#moving(picture, size)
+    ).catch(() => undefined);
+    if (resets !== this.#resets) return undefined;
+    this.#held = made?.held;
+    if (!made?.body) return undefined;
+    const data = encodeUpdate({ ...made.body, ...size, id: ++this.#id, seq, metadata: source.metadata });
+    if (size.width !== source.width)
+      this.#notBefore =
+        this.clock.now() + Math.min(300, (1000 * data.length) / (size.width * size.height * THUMBNAIL_BYTES));
+    return { id: this.#id, data };
+  }
+
+  #sizeOf({ source: { width, height } }: Picture): Size {
+    const shrunkBy = this.#view ? Math.max(width / this.#view.width, height / this.#view.height) : 1;
+    const step = SHRINK_STEPS.find((candidate) => shrunkBy >= candidate) ?? 1;
+    return { width: Math.ceil(width / step), height: Math.ceil(height / step) };
+  }
+
+  async #tiles(picture: Picture, size: Size, before: Held | undefined): Promise<{ body?: Body; held: Held }> {
+    const from = before?.raster.width === size.width && before.raster.height === size.height ? before : undefined;
+    const { copies, patches, held, changedShare, dirtyShare } = await stepTo(
+      picture,
+      size,
+      from,
+      budgetFor(this.link.rate),
+      this.clock.now(),
+    );
+    const body: Body = { kind: 'tiles', key: !from, exact: !held.lossySince, copies, patches };
+    if (!from) return { body, held };
+
+    const differs = (...fields: (keyof Held['metadata'])[]): boolean =>
+      fields.some((field) => from.metadata[field] !== held.metadata[field]);
+    const scrolled = differs('scrollOffsetX', 'scrollOffsetY') || changedShare - dirtyShare > 0.1;
+    this.feed.motion.report(picture, { changedShare, dirtyShare, scrolled });
+    // Input is mapped by the page's size and scale, so a change in those goes out even if no pixel changed.
+    const isNews = copies.length || patches.length || differs('deviceWidth', 'deviceHeight', 'pageScaleFactor');
+    return { body: isNews ? body : undefined, held };
+  }
+
+  async #moving(picture: Picture, size: Size): Promise<{ body: Body; held?: undefined }> {
+    return {
+      body: {
+        kind: 'tiles',
+        key: true,
+        exact: false,
+        copies: [],
+        patches: [await wholeImage(picture, size, this.link.rate)],
+      },
+    };
+  }
+}
