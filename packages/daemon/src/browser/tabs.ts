@@ -151,8 +151,9 @@ export class Tabs extends EventEmitter<TabEvents> {
     cdp.on('Page.domContentEventFired', () => void this.refreshTitle(tab));
     cdp.on('Page.loadEventFired', () => void this.refreshTitle(tab));
     this.all.push(tab);
-    this.emit('added', tab);
+    // Sent first, since an isolated world that is made before this gets no bindings.
     tab.tell('Runtime.enable');
+    this.emit('added', tab);
     tab.tell('Page.enable');
     // The page may have navigated before its events were on.
     cdp.send('Page.getFrameTree').then(({ frameTree: { frame } }) => {
