@@ -70,7 +70,9 @@ export class FrameSessions extends EventEmitter<{ opened: [FrameSession]; closed
     if (!known.length || known.some((session) => session.rootFrameId === rootFrameId)) return cdp.detach();
     const session = { tab, cdp, rootFrameId };
     cdp.on('close', () => this.#remove(session));
+    // Sent first, since a world that is made before this gets no bindings.
+    const enabled = Promise.all([cdp.send('Runtime.enable'), cdp.send('Page.enable')]);
     this.#add(session);
-    await Promise.all([cdp.send('Runtime.enable'), cdp.send('Page.enable')]);
+    await enabled;
   }
 }

@@ -16,6 +16,7 @@ export class Input {
   isMac = false;
   #lastSent: Promise<unknown> = Promise.resolve();
   #barrier?: Promise<unknown>;
+  #deferred?: () => Promise<unknown>;
 
   constructor(
     supervisor: Supervisor,
@@ -34,7 +35,16 @@ export class Input {
   /** Resolves when the browser has handled the message or refused it. */
   dispatch(message: InputMessage, tabId = this.target): Promise<unknown> {
     const tab = this.tabs.all.find(({ id }) => id === tabId);
+    if (this.#deferred && message.eventType !== 'mouseMoved') {
+      void this.exclusively(this.#deferred);
+      this.#deferred = undefined;
+    }
     return this.inOrder(() => tab && this.#send(tab, message));
+  }
+
+  /** Puts off `work` until a person next does more than hover, so that it cannot get in the agent's way. */
+  beforeNext(work: () => Promise<unknown>): void {
+    this.#deferred = work;
   }
 
   /** Runs `send` at once, unless exclusive work is ahead of it. */

@@ -9,7 +9,7 @@ import type { World, Worlds } from './worlds.js';
 const FIND_FOCUS_MS = 500;
 
 /** Text that goes in other than by keys, the field that has the focus, and what the page copies. */
-export class TextEntry extends EventEmitter<{ focus: [FocusedField | null]; copied: [string] }> {
+export class TextEntry extends EventEmitter<{ focus: [FocusedField | null]; copied: [text: string, byKey: boolean] }> {
   #focused?: World;
 
   constructor(
@@ -37,7 +37,10 @@ export class TextEntry extends EventEmitter<{ focus: [FocusedField | null]; copi
       this.#focused = world;
       this.emit('focus', placed);
     });
-    worlds.onReport('copied', (world, { text }) => world.tab === tabs.active && this.emit('copied', String(text)));
+    worlds.onReport(
+      'copied',
+      (world, { text, byKey }) => world.tab === tabs.active && this.emit('copied', String(text), Boolean(byKey)),
+    );
     worlds.on('gone', (world) => world === this.#focused && blur());
     tabs.on('active', (tab) => {
       blur();

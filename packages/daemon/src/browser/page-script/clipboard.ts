@@ -12,8 +12,11 @@ export function watchClipboard(core: PageCore): void {
     return inField || String(getSelection() ?? '');
   };
 
+  let lastWasKey = false;
+  core.listen(['keydown', 'pointerdown'], ({ type }) => (lastWasKey = type === 'keydown'));
   core.listen(['copy', 'cut'], (event) => {
     const selected = selectedText();
+    const byKey = lastWasKey;
     let written = '';
     // What the page writes can be read only during the event, and it may stop the event at any node.
     const done = new AbortController();
@@ -24,7 +27,7 @@ export function watchClipboard(core: PageCore): void {
     setTimeout(() => {
       done.abort();
       const text = event.defaultPrevented ? written : selected;
-      if (text) core.report('copied', { text });
+      if (text) core.report('copied', { text, byKey });
     });
   });
 
@@ -37,18 +40,20 @@ export function watchClipboard(core: PageCore): void {
     const lines = text.split(/\r\n?|\n/);
     const target = core.active();
     if (target instanceof HTMLInputElement) return text.replace(/[\r\n]+$/, '').replace(/\r\n?|\n/g, ' ');
-    if (lines.length < MANY_LINES) return lines.join('\n');
-    const markup = lines.slice(0, -2).map((line) => line.replaceAll('&', '&amp;').replaceAll('<', '&lt;'));
+    const whole = lines.join('\n');
+    if (lines.length < MANY_LINES) return whole;
+    // The last line is typed, which gives the page its `beforeinput`. Markup that ended in a break would misplace the caret.
+    const head = whole.slice(0, whole.trimEnd().lastIndexOf('\n') + 1).trimEnd();
+    const markup = head.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
     const wrapped =
       target instanceof HTMLTextAreaElement
-        ? markup.join('\n')
-        : `<span style="white-space:pre-wrap">${markup.join('<br>')}</span>`;
+        ? markup
+        : `<span style="white-space:pre-wrap">${markup.replaceAll('\n', '<br>')}</span>`;
     try {
-      // The last lines are typed, which keeps a final line break and gives the page its `beforeinput`.
-      if (document.execCommand('insertHTML', false, wrapped)) return ['', ...lines.slice(-2)].join('\n');
+      if (document.execCommand('insertHTML', false, wrapped)) return whole.slice(head.length);
     } catch {
       // Refused under Trusted Types, which leaves the slow way.
     }
-    return lines.join('\n');
+    return whole;
   };
 }

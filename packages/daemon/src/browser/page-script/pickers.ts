@@ -60,7 +60,9 @@ export function watchPickers(core: PageCore): void {
     }, POLL_MS);
     signal.addEventListener('abort', () => clearInterval(poll));
     // An agent that sets the value has answered, though its popup stays open.
-    element.addEventListener('change', (event) => event.isTrusted || core.report('picker'), { signal });
+    element.addEventListener('change', (event) => event.isTrusted || core.report('picker', { leftOpen: true }), {
+      signal,
+    });
     core.report('picker', { prompt: describe((control = element)) });
   };
 

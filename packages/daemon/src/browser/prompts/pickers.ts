@@ -12,15 +12,20 @@ export function watchPickers(worlds: Worlds, input: Input, prompts: Prompts): vo
     open.get(world)?.withdraw?.();
     open.delete(world);
   };
+  const dismiss = async (world: World): Promise<void> => {
+    // The native popup takes this key, so the page never sees it.
+    if (await world.call('isPickerOpen')) await world.tab.cdp.send('Input.dispatchKeyEvent', ESCAPE);
+  };
   const answer = (world: World, { accept, index, value }: Answer): Promise<unknown> =>
     input.exclusively(async () => {
-      // The native popup takes this key, so the page never sees it.
-      if (await world.call('isPickerOpen')) await world.tab.cdp.send('Input.dispatchKeyEvent', ESCAPE);
+      await dismiss(world);
       if (accept) await world.call('pick', index, value);
     });
 
-  worlds.on('gone', close).onReport('picker', async (world, { prompt }) => {
+  worlds.on('gone', close).onReport('picker', async (world, { prompt, leftOpen }) => {
     close(world);
+    // A popup that nobody can see would swallow the person's next click or key.
+    if (leftOpen) input.beforeNext(() => dismiss(world));
     if (!isPrompt(prompt) || !('rect' in prompt)) return;
     const entry: { withdraw?: () => void } = {};
     open.set(world, entry);

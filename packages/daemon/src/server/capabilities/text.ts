@@ -1,4 +1,4 @@
-import { Modifier } from '@browser-stream/protocol';
+import { Modifier, type ClientMessages } from '@browser-stream/protocol';
 import type { RemoteBrowser } from '../../browser/remote-browser.js';
 import { LIMITS } from '../../limits.js';
 import type { Capability, Hub } from '../hub.js';
@@ -6,18 +6,28 @@ import type { Viewer } from '../viewer.js';
 
 const GESTURE_MS = 2000;
 
+function mayCopy({ eventType, key = '', code, modifiers = 0 }: ClientMessages['input_keyboard']): boolean {
+  if (eventType === 'keyUp') return false;
+  if (key === 'Delete') return Boolean(modifiers & Modifier.Shift);
+  // The code stands in for the letter on a layout that is not Latin.
+  const copies = /^(c|x|insert)$/i.test(key) || code === 'KeyC' || code === 'KeyX';
+  return copies && Boolean(modifiers & (Modifier.Control | Modifier.Meta));
+}
+
 /** Compositions and pastes going in, and the focused field and copied text coming out. */
 export function text(hub: Hub, { text }: RemoteBrowser): Capability {
   const unanswered = new WeakMap<Viewer, number>();
-  let gesture: { viewer: Viewer; at: number } | undefined;
-  const noteGesture = (viewer: Viewer): unknown => (gesture = { viewer, at: Date.now() });
+  let gesture: { viewer: Viewer; at: number; byKey: boolean } | undefined;
+  const noteGesture = (viewer: Viewer, byKey = false): unknown => (gesture = { viewer, at: Date.now(), byKey });
 
   text.on('focus', (field) => hub.setState({ type: 'focus', field }));
-  // Only the person who just clicked or pressed a chord gets it: never a bystander, and never the agent's copy.
-  text.on('copied', (copied) => {
-    if (!gesture || Date.now() - gesture.at > GESTURE_MS) return;
-    if (copied.length <= LIMITS.messageBytes) gesture.viewer.send({ type: 'clipboard', text: copied });
-    else gesture.viewer.notify('copy-failed', 'That is over a million characters. Copy it in parts.');
+  // Only the person who just clicked or pressed a copying chord gets it, and once: the next copy may be the agent's.
+  text.on('copied', (copied, byKey) => {
+    if (gesture?.byKey !== byKey || Date.now() - gesture.at > GESTURE_MS) return;
+    const { viewer } = gesture;
+    gesture = undefined;
+    if (copied.length <= LIMITS.messageBytes) viewer.send({ type: 'clipboard', text: copied });
+    else viewer.notify('copy-failed', 'That is over a million characters. Copy it in parts.');
   });
   return {
     grants: ['text.1'],
@@ -34,8 +44,7 @@ export function text(hub: Hub, { text }: RemoteBrowser): Capability {
       },
       input_mouse: ({ eventType }, viewer) => eventType === 'mouseReleased' && noteGesture(viewer),
       input_touch: ({ eventType }, viewer) => eventType === 'touchEnd' && noteGesture(viewer),
-      input_keyboard: ({ key, modifiers = 0 }, viewer) =>
-        (modifiers & (Modifier.Control | Modifier.Meta) || key === 'Delete') && noteGesture(viewer),
+      input_keyboard: (message, viewer) => mayCopy(message) && noteGesture(viewer, true),
     },
     leave: (viewer) => gesture?.viewer === viewer && (gesture = undefined),
   };
