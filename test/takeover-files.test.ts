@@ -237,6 +237,12 @@ describe('a launched browser', () => {
       return (await Promise.all([viewer.page.waitForEvent('filechooser'), choose.click()]))[0];
     }
 
+    test('a request for a folder is explained', async () => {
+      await page.locator('#one').evaluate((input) => (input.webkitdirectory = true));
+      await (await pick(page.locator('#one'))).setFiles(fileOf('a.png'));
+      await prompt().getByRole('alert').getByText('asks for a folder').waitFor();
+    });
+
     test('a name that is a path stays a name', async () => {
       const file = fileOf('../../x');
       await (await pick(page.locator('#one'))).setFiles(file);

@@ -35,6 +35,9 @@ async function ask(world: World, backendNodeId: number, multiple: boolean, promp
     {
       answer: () => run("this.dispatchEvent(new Event('cancel', { bubbles: true }))").catch(ignore),
       async setFiles(files, sizes) {
+        // The browser would take the files for a cancellation, and the person would not learn why.
+        if (await run('return this.webkitdirectory'))
+          throw new Error('This page asks for a folder, which cannot be uploaded.');
         await checkReadable(world, files, sizes);
         await cdp.send('DOM.setFileInputFiles', { objectId, files });
         withdraw();
