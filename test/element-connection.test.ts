@@ -29,6 +29,8 @@ function useServer(kind) {
     server = await startServer(kind, { url: `${site.url}/red` });
     agent = await connectAgent(await server.cdpUrl());
     remote = agent.context.pages().find((page) => page.url().startsWith(site.url));
+    // agent-browser may notice Chromium's own first tab at any later command, and move the stream to it.
+    for (const page of agent.context.pages()) if (page !== remote) await page.close();
   });
   afterAll(async () => {
     await agent?.close();

@@ -28,6 +28,8 @@ function useServer(kind, env) {
     server = await startServer(kind, { url: site.url, env });
     agent = await connectAgent(await server.cdpUrl());
     remote = agent.context.pages().find((page) => page.url().startsWith(site.url));
+    // agent-browser may notice Chromium's own first tab at any later command, and move the stream to it.
+    for (const page of agent.context.pages()) if (page !== remote) await page.close();
     viewer = await browser.open(server.url, {
       before: '<button id="before" style="display: block">Before</button>',
       after: '<button id="after">After</button><div style="height: 2000px"></div>',
