@@ -218,6 +218,14 @@ describe('with a daemon', () => {
       await expect.poll(events).toEqual(['input Lime', 'change Lime']);
     });
 
+    test('opens at a tap', async () => {
+      await visit('/select');
+      const phone = await join({ hasTouch: true });
+      await phone.page.touchscreen.tap(...(await phone.locate(remote.locator('select'))));
+      await option('Lime', phone).tap();
+      await expect.poll(events).toEqual(['input Lime', 'change Lime']);
+    });
+
     test('goes when the agent answers or navigates', async () => {
       await visit('/select');
       await open(remote.locator('select'));
@@ -249,9 +257,23 @@ describe('with a daemon', () => {
     const input = promptOf().getByLabel('Choice');
     expect([await input.getAttribute('type'), await input.inputValue()]).toEqual([type, before]);
     await input.fill(after);
-    if (type === 'time') await button('OK').click();
+    await input.evaluate((field) => field.form.requestSubmit());
     await expect.poll(events).toEqual([`input ${after}`, `change ${after}`]);
     await expect.poll(() => remote.locator(':open').count()).toBe(0);
+  });
+
+  test('a date is not sent until the viewer’s calendar closes', async () => {
+    await show('<input type="date" value="2030-01-02">');
+    const { x, y, width, height } = await remote.locator('input').boundingBox();
+    await open({ x: x + width - 12, y: y + height / 2 });
+    const input = promptOf().locator('input:open');
+    await input.waitFor();
+    for (const day of ['03', '04']) {
+      await press('ArrowRight');
+      await expect.poll(() => input.inputValue()).toBe(`2030-01-${day}`);
+    }
+    await press('Enter');
+    await expect.poll(events).toEqual(['input 2030-01-04', 'change 2030-01-04']);
   });
 
   describe('a dialog', () => {

@@ -103,6 +103,12 @@ describe('paste', () => {
     expect(await events()).toEqual(['paste']);
   });
 
+  test('of 2,000 lines keeps them apart in editable content', async () => {
+    await show('<div contenteditable style="white-space: pre-wrap"></div>');
+    await pasteInto(remote.locator('div'), lines);
+    await expect.poll(async () => (await remote.innerText('[contenteditable]')) === lines).toBe(true);
+  });
+
   test('fills a code that has a field for each digit', async () => {
     await show(`<form>${'<input maxlength="1">'.repeat(6)}</form><script>
       document.onpaste = (event) => {

@@ -13,6 +13,15 @@ export function pickerView(
   // One pick finishes these. A time takes several, and typing changes the value at every key, so both wait for OK.
   let picksOnce = !inputType.includes('time');
   const name = label || inputType;
+  let waiting = 0;
+  // A calendar changes the value at every arrow key and every turn of the month, so the pick is made when it closes.
+  const submitOnceClosed = (input: HTMLInputElement): void => {
+    cancelAnimationFrame(waiting);
+    if (!picksOnce || !input.isConnected) return;
+    if (CSS.supports('selector(:open)') && input.matches(':open'))
+      waiting = requestAnimationFrame(() => submitOnceClosed(input));
+    else if (input.value !== value) input.form?.requestSubmit();
+  };
   return {
     render: () =>
       html`<div class="prompt" @keydown=${onEscape(detail.cancel)}>
@@ -34,7 +43,7 @@ export function pickerView(
             .value=${value}
             data-focus
             @keydown=${() => (picksOnce = false)}
-            @change=${({ target }: Event) => picksOnce && (target as HTMLInputElement).form?.requestSubmit()}
+            @change=${({ target }: Event) => submitOnceClosed(target as HTMLInputElement)}
           />
           ${cancelAndOk(detail.cancel)}
         </form>

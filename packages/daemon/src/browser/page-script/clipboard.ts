@@ -45,10 +45,9 @@ export function watchClipboard(core: PageCore): void {
     // The last line is typed, which gives the page its `beforeinput`. Markup that ended in a break would misplace the caret.
     const head = whole.slice(0, whole.trimEnd().lastIndexOf('\n') + 1).trimEnd();
     const markup = head.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
+    // Breaks stay as text: thousands of `<br>` hang an editor that keeps white space.
     const wrapped =
-      target instanceof HTMLTextAreaElement
-        ? markup
-        : `<span style="white-space:pre-wrap">${markup.replaceAll('\n', '<br>')}</span>`;
+      target instanceof HTMLTextAreaElement ? markup : `<span style="white-space:pre-wrap">${markup}</span>`;
     try {
       if (document.execCommand('insertHTML', false, wrapped)) return whole.slice(head.length);
     } catch {
