@@ -106,7 +106,10 @@ describe('paste', () => {
   test('of 2,000 lines keeps them apart in editable content', async () => {
     await show('<div contenteditable style="white-space: pre-wrap"></div>');
     await pasteInto(remote.locator('div'), lines);
-    await expect.poll(async () => (await remote.innerText('[contenteditable]')) === lines).toBe(true);
+    await remote.waitForFunction(`document.activeElement.textContent.includes(' 1999 ')`);
+    // `innerText` counts an empty paragraph twice.
+    const filled = (text) => text.split('\n').filter(Boolean);
+    expect(filled(await remote.innerText('[contenteditable]'))).toEqual(filled(lines));
   });
 
   test('fills a code that has a field for each digit', async () => {
