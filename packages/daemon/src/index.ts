@@ -5,3 +5,6 @@ export type { AccessOptions } from './server/access.js';
 export type { Served, ServeOptions } from './server/endpoint.js';
 export { createToken, type TokenOptions } from './server/tokens.js';
 export { startDaemon, streamPage, type Daemon, type Stream, type StreamPageOptions } from './stream.js';
+export type { Recording } from './browser/recorder.js';
+export type { HandoffOptions, HandoffOutcome } from './server/capabilities/handoff.js';
+export { startProxy, type ProxyOptions } from './server/proxy/proxy.js';

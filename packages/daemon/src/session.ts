@@ -9,12 +9,14 @@ import { checkViewport, DEFAULT_VIEWPORT } from './browser/viewport.js';
 import { systemClock } from './delivery/clock.js';
 import { IdleTimer } from './delivery/idle-timer.js';
 import { Feed } from './encode/feed.js';
+import { ignore } from './errors.js';
 import type { DaemonOptions } from './options.js';
 import { createScratch, removeFolder } from './scratch.js';
 
 import { consoleFeed } from './server/capabilities/console.js';
 import { downloads } from './server/capabilities/downloads.js';
-import { input } from './server/capabilities/input.js';
+import { Handoff } from './server/capabilities/handoff.js';
+import { input, isDeliberate } from './server/capabilities/input.js';
 import { navigation } from './server/capabilities/navigation.js';
 import { pageState } from './server/capabilities/page-state.js';
 import { pictures } from './server/capabilities/pictures.js';
@@ -36,6 +38,7 @@ export class Session {
   readonly hub: Hub;
   readonly endpoint: Endpoint;
   readonly idle: IdleTimer;
+  readonly handoff: Handoff;
   /** Resolves when the session has ended, for whatever reason. */
   readonly closed: Promise<void>;
   #markClosed = (): void => {};
@@ -84,7 +87,7 @@ export class Session {
     this.idle = new IdleTimer(
       systemClock,
       idleTimeoutMs,
-      () => false,
+      () => this.handoff.pending || browser.recorder.recording,
       () => void this.close(CloseCode.Idle, 'The browser was closed after being idle.'),
     );
     const transfers = new Transfers();
@@ -100,24 +103,26 @@ export class Session {
       options,
     );
 
+    const driving = input(browser);
+    this.handoff = new Handoff(hub, browser.presence, driving.release);
     hub.use(
       pageState(hub, browser),
       consoleFeed(hub, browser.log),
-      pictures(browser.capture, this.feed, {
+      pictures(browser, this.feed, {
         maxWidth: clampDimension(options.maxWidth),
         maxHeight: clampDimension(options.maxHeight),
       }),
-      input(browser),
+      driving,
+      this.handoff,
       text(hub, browser),
       prompts(hub, browser),
       navigation(hub, browser),
       uploads(browser, transfers, scratch, maxFileBytes),
       downloads(hub, browser, transfers, maxFileBytes),
       {
-        mayDrive: (_viewer, { type }) => {
-          if (type === 'resize') return true;
-          this.idle.touch();
-          browser.presence.touch();
+        mayDrive: (_viewer, message) => {
+          if (message.type !== 'resize') this.idle.touch();
+          if (isDeliberate(message)) browser.presence.touch();
           return true;
         },
       },
@@ -133,6 +138,8 @@ export class Session {
 
   async #close(code: number, reason: string): Promise<void> {
     this.idle.stop();
+    this.handoff.abandon();
+    await this.browser.recorder.stop().catch(ignore);
     await this.endpoint.shut(code, reason);
     await this.browser.supervisor.stop();
     await removeFolder(this.scratch);

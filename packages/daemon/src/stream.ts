@@ -1,6 +1,8 @@
 import { borrower } from './browser/attach.js';
 import type { Page } from './browser/page.js';
+import type { Recording } from './browser/recorder.js';
 import type { DaemonOptions, StreamOptions } from './options.js';
+import type { HandoffOptions, HandoffOutcome } from './server/capabilities/handoff.js';
 import type { Served } from './server/endpoint.js';
 import { Session } from './session.js';
 
@@ -8,6 +10,11 @@ import { Session } from './session.js';
 export interface Stream extends Served {
   /** Resolves when the stream has ended, for whatever reason. */
   readonly closed: Promise<void>;
+  /** Shows a request to present and later viewers, and waits for one of them to answer it. */
+  handoff(instructions: string, options?: HandoffOptions): Promise<HandoffOutcome>;
+  /** Records the active tab to an MP4 file, and resolves with its full path. */
+  startRecording(file: string, options?: { overwrite?: boolean }): Promise<string>;
+  stopRecording(): Promise<Recording>;
 }
 
 /** A stream that launched its browser or attached to it. */
@@ -23,7 +30,13 @@ export interface StreamPageOptions extends StreamOptions {
 }
 
 function toStream(session: Session): Stream {
-  return { ...session.endpoint.toServed(() => session.close()), closed: session.closed };
+  return {
+    ...session.endpoint.toServed(() => session.close()),
+    closed: session.closed,
+    handoff: (instructions, options) => session.handoff.ask(instructions, options),
+    startRecording: (file, options) => session.browser.recorder.start(file, options?.overwrite),
+    stopRecording: () => session.browser.recorder.stop(),
+  };
 }
 
 /** Streams a Playwright page until `close()` is called or its last page closes. The page itself is left open. */

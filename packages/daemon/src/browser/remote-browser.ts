@@ -12,10 +12,12 @@ import { watchDialogs } from './prompts/dialogs.js';
 import { watchFileChoosers } from './prompts/file-chooser.js';
 import { watchPickers } from './prompts/pickers.js';
 import { Prompts } from './prompts/prompts.js';
+import { Recorder } from './recorder.js';
 import { recoverPages } from './recovery.js';
 import { Supervisor } from './supervisor.js';
 import { Tabs } from './tabs.js';
 import { TextEntry } from './text.js';
+import { VideoEncoders } from './video-encoders.js';
 import { Viewport, type Size } from './viewport.js';
 import { Worlds } from './worlds.js';
 
@@ -34,6 +36,8 @@ export class RemoteBrowser {
   readonly text: TextEntry;
   readonly prompts: Prompts;
   readonly downloads: Downloads;
+  readonly video: VideoEncoders;
+  readonly recorder: Recorder;
 
   constructor(connect: Connector, viewport: Size | undefined, downloadFolder: string) {
     const supervisor = (this.supervisor = new Supervisor(connect));
@@ -44,6 +48,8 @@ export class RemoteBrowser {
     this.input = new Input(supervisor, tabs);
     this.log = new PageLog(tabs);
     this.navigation = new Navigation(supervisor, tabs);
+    this.video = new VideoEncoders(supervisor);
+    this.recorder = new Recorder(tabs);
     recoverPages(supervisor, tabs);
 
     const sessions = new FrameSessions(tabs);

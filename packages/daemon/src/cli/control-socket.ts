@@ -12,6 +12,8 @@ export interface Command {
   argument?: unknown;
 }
 
+export const proxySocketName = (session: string): string => `${session}+proxy`;
+
 export class NoSuchSession extends Error {}
 export class SessionTaken extends Error {}
 

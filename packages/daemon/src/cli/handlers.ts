@@ -1,7 +1,9 @@
 import { clampQuality, CloseCode } from '@browser-stream/protocol';
 import { parseAddress } from '../address.js';
+import type { Recording } from '../browser/recorder.js';
 import type { Size } from '../browser/viewport.js';
 import type { ImageFormat } from '../encode/feed.js';
+import type { HandoffOutcome } from '../server/capabilities/handoff.js';
 import type { Endpoint } from '../server/endpoint.js';
 import type { TokenOptions } from '../server/tokens.js';
 import type { Session } from '../session.js';
@@ -33,6 +35,12 @@ export interface Handlers {
   setViewport(size: Size): Promise<Size>;
   cdpUrl(): { cdpUrl: string };
   token(options: TokenOptions): Promise<{ token: string }>;
+  handoff(
+    request: { instructions: string; timeout?: number },
+    caller: AbortSignal,
+  ): Promise<{ outcome: HandoffOutcome }>;
+  startRecording(request: { file: string; overwrite?: boolean }): Promise<{ started: true; path: string }>;
+  stopRecording(): Promise<Recording>;
 }
 
 const PRINTED_TOKEN_MS = 24 * 3600 * 1000;
@@ -74,6 +82,14 @@ export function sessionHandlers(session: Session): Handlers {
       feed.overrideBase(undefined);
       return { stopped: true };
     },
+    handoff: async ({ instructions, timeout }, signal) => ({
+      outcome: await session.handoff.ask(instructions, { timeout, signal }),
+    }),
+    startRecording: async ({ file, overwrite }) => ({
+      started: true,
+      path: await browser.recorder.start(file, overwrite),
+    }),
+    stopRecording: () => browser.recorder.stop(),
     setViewport: (size) => browser.viewport.set(size).then(() => size),
     cdpUrl() {
       const { cdpUrl } = browser.supervisor.require();

@@ -1,11 +1,12 @@
 import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { parseAddress } from '../address.js';
 import { createToken } from '../server/tokens.js';
 import { startInBackground } from './background.js';
-import { NoSuchSession, sendCommand } from './control-socket.js';
+import { NoSuchSession, proxySocketName, sendCommand } from './control-socket.js';
 import { readEnvironment } from './environment.js';
-import { optionsOf, withDaemonFlags } from './flags.js';
+import { optionsOf, withDaemonFlags, withServerFlags } from './flags.js';
 import type { Addresses, Handlers, StreamStatus } from './handlers.js';
 import type { Output } from './output.js';
 import { decimal, duration, oneOf, port, sessionName, wholeNumber } from './values.js';
@@ -56,6 +57,15 @@ export function createProgram(output: Output): Command {
     argument?: Parameters<Handlers[Name]>[0],
   ): Promise<Awaited<ReturnType<Handlers[Name]>>> =>
     sendCommand(program.opts().session, { name, argument }) as Promise<Awaited<ReturnType<Handlers[Name]>>>;
+  /** For the commands that a proxy takes too. A daemon of that name comes first. */
+  const askEither: typeof ask = (name, argument) =>
+    ask(name, argument).catch(async (error: unknown) => {
+      if (!(error instanceof NoSuchSession)) throw error;
+      const answer = sendCommand(proxySocketName(program.opts().session), { name, argument });
+      return answer.catch((second: unknown) =>
+        Promise.reject(second instanceof NoSuchSession ? error : second),
+      ) as never;
+    });
   const printStatus = (status: StreamStatus): void => output.result(status, ...statusLines(status));
 
   withDaemonFlags(program.command('serve [url]').description('run the daemon in the foreground')).action(
@@ -85,7 +95,7 @@ export function createProgram(output: Output): Command {
   program
     .command('close')
     .description('end the daemon, and its browser if it launched one')
-    .action(async () => output.result(await ask('close'), 'Closed'));
+    .action(async () => output.result(await askEither('close'), 'Closed'));
 
   const stream = program.command('stream').description('inspect the stream server, or turn it off and on');
   stream
@@ -145,8 +155,52 @@ export function createProgram(output: Output): Command {
       const { secret } = readEnvironment();
       const { token } = secret
         ? { token: await createToken({ secret, session: program.opts().session, role, ttlMs }) }
-        : await ask('token', { role, ttlMs });
+        : await askEither('token', { role, ttlMs });
       output.result({ token }, token);
+    });
+
+  withServerFlags(program.command('proxy <ws-url>').description('front another stream server with these access rules'))
+    .option(
+      '--pass-commands',
+      "pass agent-browser's command and result messages, which hold passwords, to controlling viewers",
+    )
+    .action(async (target: string, _flags, command: Command) => {
+      const { runProxy } = await import('./run.js');
+      // The port variable is the upstream's, if it is set at all.
+      const addresses = await runProxy(target, { ...optionsOf(command), port: command.opts().port });
+      output.result(addresses, ...addressLines(addresses));
+    });
+
+  program
+    .command('handoff <instructions>')
+    .description('ask the viewers for help and wait; exits 0 if done, 2 if declined, 3 if timed out')
+    .option('--timeout <time>', 'how long to wait; 0 is for ever (default: 5m)', duration)
+    .action(async (instructions: string, { timeout }) => {
+      const answer = await ask('handoff', { instructions, timeout });
+      if (answer.outcome === 'done') output.result(answer, 'Done');
+      else if (answer.outcome === 'declined') output.failure('The person declined.', answer, 2);
+      else output.failure('The hand-off timed out.', answer, 3);
+    });
+
+  const record = program.command('record').description('record the tab as a video');
+  record
+    .command('start <file>')
+    .description('start writing an MP4 file')
+    .option('--overwrite', 'replace the file if it exists')
+    .action(async (file: string, { overwrite }) => {
+      const answer = await ask('startRecording', { file: resolve(file.trim()), overwrite });
+      output.result(answer, `Recording to ${answer.path}`);
+    });
+  record
+    .command('stop')
+    .description('finish the file')
+    .action(async () => {
+      const answer = await ask('stopRecording');
+      output.result(
+        answer,
+        `Saved ${answer.path}`,
+        ...(answer.endedEarly ? [`It ended early: ${answer.endedEarly}`] : []),
+      );
     });
 
   return program;

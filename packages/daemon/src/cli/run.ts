@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import type { DaemonOptions } from '../options.js';
+import { openProxy, type ProxyOptions } from '../server/proxy/proxy.js';
 import { Session } from '../session.js';
-import { listenForCommands } from './control-socket.js';
+import { listenForCommands, proxySocketName } from './control-socket.js';
 import { addressesOf, sessionHandlers, type Addresses, type Handlers } from './handlers.js';
 
 interface Running {
@@ -19,8 +21,7 @@ async function run(session: string, start: (stop: AbortSignal) => Promise<Runnin
     const { handlers, onCommand } = await started;
     const handle = handlers[name as keyof Handlers] as
       ((argument: unknown, signal: AbortSignal) => unknown) | undefined;
-    if (!handle)
-      throw new Error(`Session "${session}" does not take this command. It may be a proxy, or an older version.`);
+    if (!handle) throw new Error(`Session "${session}" does not take this command.  It may be of an older version.`);
     onCommand?.();
     return handle(argument, signal);
   });
@@ -44,5 +45,20 @@ export function runDaemon(options: DaemonOptions & { session: string }): Promise
       onCommand: () => session.idle.touch(),
       closed: session.closed,
     };
+  });
+}
+
+export function runProxy(target: string, options: ProxyOptions & { session: string }): Promise<Addresses> {
+  // The proxied daemon may have the same session name, so the proxy's socket gets a name that no session can have.
+  return run(proxySocketName(options.session), async (stop) => {
+    const { endpoint, close } = await openProxy(target, options);
+    const asked = new AbortController();
+    const ending = AbortSignal.any([stop, asked.signal]);
+    const closed = (ending.aborted ? Promise.resolve() : once(ending, 'abort')).then(close);
+    const handlers: Partial<Handlers> = {
+      token: async (request) => ({ token: await endpoint.access.createToken(request) }),
+      close: () => (asked.abort(), closed.then(() => ({ closed: true }))),
+    };
+    return { addresses: await addressesOf(endpoint), handlers, closed };
   });
 }

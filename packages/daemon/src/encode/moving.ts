@@ -4,7 +4,7 @@ import { budgetFor } from './budget.js';
 import type { Picture } from './picture.js';
 import type { Size } from './raster.js';
 
-const SMOOTH_FPS = 30;
+export const SMOOTH_FPS = 30;
 
 /** The link, in bytes a millisecond, that would carry a picture's JPEGs smoothly at a size. */
 export function rateNeededFor({ source }: Picture, { width }: Size): number {

@@ -1,10 +1,11 @@
 import { encodeUpdate, type BinaryUpdate } from '@browser-stream/protocol';
 import { budgetFor } from './budget.js';
 import type { Feed } from './feed.js';
-import { wholeImage } from './moving.js';
+import { SMOOTH_FPS, wholeImage } from './moving.js';
 import type { Picture } from './picture.js';
 import type { Size } from './raster.js';
 import { stepTo, type Held } from './tiles.js';
+import type { VideoStream } from './video.js';
 
 type Body = Pick<BinaryUpdate, 'kind' | 'key' | 'exact' | 'copies' | 'patches'>;
 
@@ -28,6 +29,8 @@ export class UpdateStream {
     private readonly feed: Feed,
     private readonly link: { readonly rate: number },
     private readonly clock: { now(): number },
+    /** Only for a viewer that can decode it. */
+    private video?: VideoStream,
   ) {
     this.#startedAt = clock.now();
   }
@@ -40,8 +43,15 @@ export class UpdateStream {
   /** Makes the next update depend on nothing before it. */
   reset(): void {
     this.#resets++;
+    this.video?.interrupt();
     this.#held = undefined;
     this.#sent = { seq: 0, width: 0 };
+  }
+
+  /** Frees the video encoder. With `forGood`, motion goes as images from now on. */
+  stopVideo(forGood = false): void {
+    this.video?.stop();
+    if (forGood) this.video = undefined;
   }
 
   dueInMs(): number {
@@ -85,6 +95,7 @@ export class UpdateStream {
   }
 
   async #tiles(picture: Picture, size: Size, before: Held | undefined): Promise<{ body?: Body; held: Held }> {
+    this.stopVideo();
     const from = before?.raster.width === size.width && before.raster.height === size.height ? before : undefined;
     const { copies, patches, held, changedShare, dirtyShare } = await stepTo(
       picture,
@@ -106,6 +117,16 @@ export class UpdateStream {
   }
 
   async #moving(picture: Picture, size: Size): Promise<{ body: Body; held?: undefined }> {
+    const { video, link, clock } = this;
+    const startedAt = clock.now();
+    if (!video?.isWanted(picture, size, link.rate, startedAt)) {
+      if (video?.running) video.stop();
+    } else {
+      const frame = await video.encode(picture, size, link.rate);
+      // A little under the interval, or waiting for the next picture would halve the rate.
+      this.#notBefore = startedAt + 900 / SMOOTH_FPS;
+      if (frame) return { body: { kind: 'video', key: frame.key, exact: false, copies: [], patches: [frame.patch] } };
+    }
     return {
       body: {
         kind: 'tiles',

@@ -38,6 +38,7 @@ export interface Served {
   close(): Promise<void>;
 }
 
+export const DEFAULT_HEARTBEAT_MS = 15_000;
 // A 100 MB upload on a slow link outlasts Node's default limit for a whole request, so only silence is limited.
 const SILENCE_MS = 120_000;
 
@@ -52,7 +53,7 @@ export class Endpoint {
   #isOpen = false;
 
   constructor(backend: Backend, options: ServeOptions) {
-    const { host = '127.0.0.1', port = 0, mount, maxViewers = 100, heartbeatMs = 15_000 } = options;
+    const { host = '127.0.0.1', port = 0, mount, maxViewers = 100, heartbeatMs = DEFAULT_HEARTBEAT_MS } = options;
     this.access = new Access(options);
     this.#host = host.trim().replace(/^\[(.*)\]$/, '$1');
     this.#mount = mount === undefined ? undefined : `/${mount.trim()}`.replace(/\/+/g, '/').replace(/\/$/, '');

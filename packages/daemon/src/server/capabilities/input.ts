@@ -1,3 +1,4 @@
+import type { ClientMessage } from '@browser-stream/protocol';
 import type { InputMessage } from '../../browser/input.js';
 import type { RemoteBrowser } from '../../browser/remote-browser.js';
 import { LIMITS } from '../../limits.js';
@@ -15,6 +16,13 @@ interface Driver {
 export interface InputCapability extends Capability {
   /** Lets go of whatever a viewer has down. */
   release(viewer: Viewer): void;
+}
+
+/** Whether a message is a person acting on the page. A pointer that merely passes over the picture is not. */
+export function isDeliberate(message: ClientMessage): boolean {
+  if (message.type === 'input_mouse')
+    return message.eventType === 'mousePressed' || message.eventType === 'mouseReleased';
+  return message.type !== 'resize' && message.type !== 'handoff_action';
 }
 
 /** Mouse, key and touch input, with a bound on what a page that has stopped answering can pile up. */

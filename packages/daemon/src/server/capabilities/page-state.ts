@@ -2,7 +2,7 @@ import type { RemoteBrowser } from '../../browser/remote-browser.js';
 import type { Capability, Hub } from '../hub.js';
 
 /** Keeps viewers told of the status, the tabs and the URL. */
-export function pageState(hub: Hub, { supervisor, capture, viewport, tabs }: RemoteBrowser): Capability {
+export function pageState(hub: Hub, { supervisor, capture, viewport, tabs, recorder }: RemoteBrowser): Capability {
   const sendStatus = (): void =>
     hub.setState({
       type: 'status',
@@ -11,7 +11,7 @@ export function pageState(hub: Hub, { supervisor, capture, viewport, tabs }: Rem
       viewportWidth: viewport.size.width,
       viewportHeight: viewport.size.height,
       engine: 'chrome',
-      recording: false,
+      recording: recorder.recording,
     });
   const sendUrl = (): void =>
     tabs.active && hub.broadcast({ type: 'url', url: tabs.active.url, timestamp: Date.now() }, 'url');
@@ -20,6 +20,7 @@ export function pageState(hub: Hub, { supervisor, capture, viewport, tabs }: Rem
   supervisor.on('connected', sendStatus).on('lost', sendStatus);
   capture.on('running', sendStatus);
   viewport.on('change', sendStatus);
+  recorder.on('change', sendStatus);
   tabs.on('change', () => hub.setState({ type: 'tabs', tabs: tabs.list(), timestamp: Date.now() }));
   tabs.on('navigated', (tab) => tab === tabs.active && sendUrl());
   tabs.on('active', sendUrl);

@@ -1,13 +1,18 @@
 import { clampMaxFps } from '@browser-stream/protocol';
-import type { Capture, CaptureSettings } from '../../browser/capture.js';
+import type { CaptureSettings } from '../../browser/capture.js';
+import type { RemoteBrowser } from '../../browser/remote-browser.js';
 import { systemClock as clock } from '../../delivery/clock.js';
 import { Link } from '../../delivery/link.js';
 import { Pacer } from '../../delivery/pacer.js';
 import type { Feed } from '../../encode/feed.js';
 import { FrameStream } from '../../encode/frame-stream.js';
 import { UpdateStream } from '../../encode/update-stream.js';
+import { VideoStream, type VideoCodec } from '../../encode/video.js';
 import type { Capability } from '../hub.js';
 import type { Viewer } from '../viewer.js';
+
+// In bytes a millisecond: 16 Mbit/s.
+const MAY_NEED_VIDEO_RATE = 2000;
 
 /** One viewer's pictures. */
 class Watch {
@@ -18,8 +23,11 @@ class Watch {
   /** When the viewer was sent its hello, until it has answered. */
   greetedAt?: number = clock.now();
 
-  constructor(viewer: Viewer, feed: Feed) {
-    const updates = (this.updates = viewer.has('tiles.1') ? new UpdateStream(feed, this.link, clock) : undefined);
+  constructor(viewer: Viewer, feed: Feed, codec: VideoCodec) {
+    const video = viewer.has('video.1') ? new VideoStream(codec) : undefined;
+    const updates = (this.updates = viewer.has('tiles.1')
+      ? new UpdateStream(feed, this.link, clock, video)
+      : undefined);
     if (viewer.has('view.1')) updates?.setView(viewer.settings.viewWidth, viewer.settings.viewHeight);
     this.pacer = new Pacer(clock, this.link, updates ?? new FrameStream(feed), (data, taken) =>
       viewer.writePicture(data, Boolean(updates), taken),
@@ -29,7 +37,7 @@ class Watch {
 
 /** Runs the capture while anyone watches, and gives each viewer its own paced stream of it. */
 export function pictures(
-  capture: Capture,
+  { capture, video }: RemoteBrowser,
   feed: Feed,
   caps: Pick<CaptureSettings, 'maxWidth' | 'maxHeight'>,
 ): Capability {
@@ -41,6 +49,21 @@ export function pictures(
     if (!watching.length) feed.clear();
     capture.configure(watching.length ? { ...feed.captureFormat(exact), ...caps } : undefined);
   };
+  const tellOfVideo = (viewer: Viewer, reason = video.problem): void =>
+    viewer.send({ type: 'video_status', available: !reason, reason }, 'video_status');
+  /** Tells a viewer that is turned away, once, and again when it has got an encoder after all. */
+  const codecFor = (viewer: Viewer): VideoCodec => {
+    let turnedAway = false;
+    return {
+      open() {
+        const { full } = video;
+        if (full !== turnedAway)
+          tellOfVideo(viewer, full ? 'All video encoders are in use by other viewers.' : undefined);
+        turnedAway = full;
+        return video.open();
+      },
+    };
+  };
   const withWatch =
     <Message>(handle: (message: Message, watch: Watch, viewer: Viewer) => void) =>
     (message: Message, viewer: Viewer): void =>
@@ -48,15 +71,27 @@ export function pictures(
 
   capture.on('picture', (source) => feed.publish(source)).on('moved', () => feed.clear());
   feed.on('format', configureCapture).on('picture', () => watches.forEach(({ pacer }) => pacer.wake()));
+  video.on('change', () => watches.forEach((_watch, viewer) => tellOfVideo(viewer)));
+  feed.motion.on(
+    'likely',
+    () =>
+      [...watches].some(([viewer, { link }]) => viewer.has('video.1') && link.rate < MAY_NEED_VIDEO_RATE) &&
+      video.warm(),
+  );
+  feed.motion.on('change', () => watches.forEach(({ updates }) => updates?.stopVideo()));
   return {
-    grants: ['window.1', 'tiles.1', 'view.1'],
+    grants: ['window.1', 'tiles.1', 'view.1', 'video.1'],
     arrive(viewer) {
-      watches.set(viewer, new Watch(viewer, feed));
+      watches.set(viewer, new Watch(viewer, feed, codecFor(viewer)));
       configureCapture();
     },
-    join: (viewer) => watches.get(viewer)?.pacer.configure(viewer.settings),
+    join(viewer) {
+      if (video.problem) tellOfVideo(viewer);
+      watches.get(viewer)?.pacer.configure(viewer.settings);
+    },
     leave(viewer) {
       watches.get(viewer)?.pacer.stop();
+      watches.get(viewer)?.updates?.stopVideo(true);
       watches.delete(viewer);
       configureCapture();
     },
@@ -73,10 +108,12 @@ export function pictures(
         if (watch.greetedAt !== undefined) watch.link.noteRoundTrip(clock.now() - watch.greetedAt);
         Object.assign(watch, { paused, greetedAt: undefined });
         watch.updates?.setView(width, height);
+        if (paused) watch.updates?.stopVideo();
         configureCapture();
         watch.pacer.configure({ paused });
       }),
-      refresh: withWatch((_message, { updates, link, pacer }) => {
+      refresh: withWatch(({ video: keepsVideo = true }, { updates, link, pacer }) => {
+        if (!keepsVideo) updates?.stopVideo(true);
         updates?.reset();
         // The viewer has thrown away whatever was in flight.
         link.forget();

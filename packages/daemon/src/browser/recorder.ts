@@ -1,0 +1,145 @@
+import { EventEmitter } from 'node:events';
+import { mkdir, open, rename, rm, type FileHandle } from 'node:fs/promises';
+import { dirname, extname, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { CDPSession } from 'playwright-core';
+import { describeError, ignore, within } from '../errors.js';
+import type { Tabs } from './tabs.js';
+
+/** A finished recording. */
+export interface Recording {
+  path: string;
+  bytes: number;
+  /** Set if it ended before it was stopped. What had been written by then is kept, and plays. */
+  endedEarly?: string;
+}
+
+const POLL_MS = 250;
+const FINISH_MS = 15_000;
+
+async function create(path: string): Promise<FileHandle> {
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    return await open(path, 'wx', 0o600);
+  } catch (error) {
+    const exists = (error as NodeJS.ErrnoException).code === 'EEXIST';
+    throw new Error(
+      exists
+        ? `${path} already exists. Pick another name, or pass --overwrite.`
+        : `Could not write ${path} (${describeError(error)}). Pick another place.`,
+      { cause: error },
+    );
+  }
+}
+
+/** Records the active tab as fragmented MP4, which is written as it comes and so survives a crash. */
+export class Recorder extends EventEmitter<{ change: [] }> {
+  recording = false;
+  #current?: { finish(): void; finished: Promise<Recording> };
+  #starting = false;
+
+  constructor(private readonly tabs: Tabs) {
+    super();
+  }
+
+  /** Resolves with the file's full path. */
+  async start(file: string, overwrite = false): Promise<string> {
+    const path = resolve(extname(file) ? file : `${file}.mp4`);
+    if (extname(path).toLowerCase() !== '.mp4')
+      throw new Error(`A recording is MP4. Give it a name that ends in .mp4, not ${extname(path)}.`);
+    if (this.recording || this.#starting) throw new Error('A recording is already running. Stop it first.');
+    const tab = this.tabs.active;
+    if (!tab) throw new Error('There is no tab to record. Open a page first.');
+    // A file that is to be replaced stays until the new recording is under way.
+    const draft = overwrite ? `${path}.${process.pid}.part` : path;
+    this.#starting = true;
+    let output: FileHandle | undefined;
+    try {
+      output = await create(draft);
+      const stream = await this.#begin(tab.cdp);
+      await rename(draft, path).catch(
+        (error: unknown) => (tab.tell('Page.stopScreenRecording'), Promise.reject(error)),
+      );
+      const stopping = { asked: false, done: false };
+      const finish = (): void => {
+        stopping.asked = true;
+        void within(FINISH_MS, tab.cdp.send('Page.stopScreenRecording').catch(ignore)).then(
+          () => (stopping.done = true),
+        );
+      };
+      this.#set(true);
+      this.#current = {
+        finish,
+        finished: this.#copy(tab.cdp, stream, output, stopping).then((result) => ({ path, ...result })),
+      };
+      return path;
+    } catch (error) {
+      if (output) await output.close().then(() => rm(draft, { force: true }));
+      throw error;
+    } finally {
+      this.#starting = false;
+    }
+  }
+
+  async stop(): Promise<Recording> {
+    const current = this.#current;
+    if (!current) throw new Error('Nothing is being recorded. Start a recording first.');
+    this.#current = undefined;
+    current.finish();
+    return current.finished;
+  }
+
+  #set(recording: boolean): void {
+    this.recording = recording;
+    this.emit('change');
+  }
+
+  async #begin(cdp: CDPSession): Promise<string> {
+    try {
+      const started = await within(
+        FINISH_MS,
+        cdp.send('Page.startScreenRecording', { maxWidth: 3840, maxHeight: 2160, frameRate: 30 }),
+      );
+      if (!started) throw new Error('the page did not answer');
+      return started.stream;
+    } catch (error) {
+      const tooOld = /wasn't found/.test(String(error));
+      throw new Error(
+        tooOld
+          ? 'This browser is too old to record: it lacks Page.startScreenRecording. Update Chrome or Chromium.'
+          : `Could not start recording (${describeError(error)}). Reload the page and try again.`,
+        { cause: error },
+      );
+    }
+  }
+
+  async #copy(
+    cdp: CDPSession,
+    handle: string,
+    output: FileHandle,
+    stopping: { asked: boolean; done: boolean },
+  ): Promise<Omit<Recording, 'path'>> {
+    let bytes = 0;
+    try {
+      // The stream reports its end whenever it has nothing more for now, so only a read after the stop is the last.
+      for (let isLast = false, dry = false; !(isLast && dry);) {
+        if (dry) await sleep(POLL_MS);
+        isLast = stopping.done;
+        const { data, base64Encoded } = await cdp.send('IO.read', { handle, size: 1024 * 1024 });
+        const chunk = Buffer.from(data, base64Encoded ? 'base64' : 'utf8');
+        await output.appendFile(chunk);
+        bytes += chunk.length;
+        dry = chunk.length === 0;
+      }
+      return { bytes };
+    } catch (error) {
+      const isDisk = Boolean((error as NodeJS.ErrnoException).code);
+      return { bytes, endedEarly: isDisk ? describeError(error) : 'The tab or the browser closed.' };
+    } finally {
+      if (!stopping.asked) cdp.send('Page.stopScreenRecording').catch(ignore);
+      cdp.send('IO.close', { handle }).catch(ignore);
+      await output.close().catch(ignore);
+      this.#set(false);
+    }
+  }
+}

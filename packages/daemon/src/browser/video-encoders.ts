@@ -1,0 +1,88 @@
+import { EventEmitter } from 'node:events';
+import { describeError, ignore } from '../errors.js';
+import { LIMITS } from '../limits.js';
+import { HiddenPage } from './hidden-page.js';
+import type { Supervisor } from './supervisor.js';
+import { createVideoScript, type VideoSettings } from './video-script.js';
+
+export interface VideoChannel {
+  /** Rejects if the encoder has failed or gone. */
+  encode(jpegBase64: string, settings: VideoSettings): Promise<{ key: boolean; data: Buffer }>;
+  close(): void;
+}
+
+const RETRY_MS = 30_000;
+const UNUSED_MS = 60_000;
+
+/** The VP9 encoders of the streamed browser itself, in a hidden page that exists only while it is of use. */
+export class VideoEncoders extends EventEmitter<{ change: [] }> {
+  /** Why there is no video for now. */
+  problem?: string;
+  #page?: HiddenPage;
+  #opening = false;
+  #timer?: NodeJS.Timeout;
+  readonly #channels = new Set<number>();
+  #opened = 0;
+
+  constructor(private readonly supervisor: Supervisor) {
+    super();
+    supervisor.on('lost', () => this.#shut());
+  }
+
+  get full(): boolean {
+    return this.#channels.size >= LIMITS.videoEncoders;
+  }
+
+  /** Starts the page, which takes a moment, so that it is there when it is needed. */
+  warm(): void {
+    if (this.#page || this.#opening || this.problem) return;
+    this.#opening = true;
+    void this.#start()
+      .catch((error: unknown) => this.#fail(error))
+      .finally(() => (this.#opening = false));
+  }
+
+  /** Undefined while the page is starting, has failed, or has all the encoders that it may. */
+  open(): VideoChannel | undefined {
+    this.warm();
+    const page = this.#opening ? undefined : this.#page;
+    if (!page || this.full) return undefined;
+    const id = ++this.#opened;
+    this.#channels.add(id);
+    return {
+      encode: async (jpeg, settings) => {
+        try {
+          if (page === this.#page) this.#timer?.refresh();
+          const { key, data } = (await page.evaluate(
+            `video.encode(${id}, "${jpeg}", ${JSON.stringify(settings)})`,
+          )) as { key: boolean; data: string };
+          return { key, data: Buffer.from(data, 'base64') };
+        } catch (error) {
+          if (page === this.#page && this.#channels.has(id)) this.#fail(error);
+          throw error;
+        }
+      },
+      close: () => void (this.#channels.delete(id) && page.evaluate(`video.close(${id})`).catch(ignore)),
+    };
+  }
+
+  async #start(): Promise<void> {
+    const page = (this.#page = await HiddenPage.open(this.supervisor.require().cdp));
+    await page.evaluate(`void (globalThis.video = (${createVideoScript})())`);
+    this.#timer = setTimeout(() => this.#shut(), UNUSED_MS).unref();
+  }
+
+  #fail(error: unknown): void {
+    this.#shut(`The video encoder failed: ${describeError(error)}`);
+    this.#timer = setTimeout(() => this.#shut(), RETRY_MS).unref();
+  }
+
+  #shut(problem?: string): void {
+    clearTimeout(this.#timer);
+    this.#page?.close();
+    this.#page = undefined;
+    this.#channels.clear();
+    this.problem = problem;
+    this.emit('change');
+  }
+}

@@ -1,0 +1,82 @@
+import { CloseCode, extensionsFor, isGranted, parseServerMessage } from '@browser-stream/protocol';
+import type { ClientMessage, Role, ServerMessage } from '@browser-stream/protocol';
+import type { WebSocket } from 'ws';
+import { LIMITS } from '../../limits.js';
+import { HeldInput } from '../held-input.js';
+import { readMessages } from '../read-messages.js';
+
+export interface RelaySettings {
+  role: Role;
+  /** The extensions that the viewer asked for. Undefined for a base viewer. */
+  asked?: string[];
+  passCommands: boolean;
+}
+
+// A viewer's own token did not expire just because ours did, and 1005 and 1006 cannot be sent.
+const PASSED_ON: number[] = [CloseCode.Shutdown, CloseCode.Disabled, CloseCode.Idle];
+
+/** Joins one viewer to its own upstream connection. It never acks, and holds no more than the message in hand. */
+export function relay(viewer: WebSocket, upstream: WebSocket, { role, asked, passCommands }: RelaySettings): void {
+  const allowed = extensionsFor(role);
+  const held = new HeldInput();
+  let greeted = false;
+  let answersPings = false;
+  let untaken = 0;
+
+  // Nothing more is read until the viewer's socket has taken this, so a slow viewer's backlog stays upstream.
+  const toViewer = (data: Buffer | ServerMessage, binary = false): void => {
+    untaken++;
+    upstream.pause();
+    viewer.send(
+      Buffer.isBuffer(data) ? data : JSON.stringify(data),
+      { binary },
+      () => --untaken === 0 && upstream.resume(),
+    );
+  };
+
+  /** A base server says no hello. Ours tells the viewer its role, and lets it find out when we are gone. */
+  const greetForBaseServer = (): void => {
+    const ext = asked?.filter((name) => name === 'heartbeat.1') ?? [];
+    const limits = { messageBytes: LIMITS.messageBytes, fileBytes: 0 };
+    answersPings = ext.length > 0;
+    toViewer({ type: 'hello', ext, role, viewerId: 0, mac: false, limits, timestamp: Date.now() });
+  };
+
+  upstream.on('message', (data: Buffer, isBinary) => {
+    if (isBinary) return toViewer(data, true);
+    const parsed = parseServerMessage(data.toString());
+    const message = parsed.kind === 'message' ? parsed.message : undefined;
+    if (!greeted && asked && message?.type !== 'hello') greetForBaseServer();
+    greeted = true;
+    // What cannot be read might be anything, so it goes only to a viewer that could see it all anyway.
+    if (!message) return void (parsed.kind === 'unknown' && role === 'control' && toViewer(data));
+    if (message.type === 'hello') return toViewer({ ...message, role: role === 'view' ? role : message.role });
+    const isSecret = message.type === 'command' || message.type === 'result';
+    if (isSecret ? passCommands && role === 'control' : isGranted(allowed, message.type)) toViewer(data);
+  });
+  upstream.once('close', (code, reason) => {
+    if (PASSED_ON.includes(code)) viewer.close(code, reason);
+    else viewer.close(CloseCode.UpstreamLost, 'The proxy lost the stream behind it.');
+  });
+  upstream.resume();
+
+  const toUpstream = (message: ClientMessage): void => upstream.send(JSON.stringify(message));
+  readMessages(viewer, role, (message) => {
+    if (message.type === 'ping' && answersPings) {
+      if (viewer.bufferedAmount < LIMITS.queuedEventBytes)
+        toViewer({ type: 'pong', sentAt: message.sentAt, timestamp: Date.now() });
+    } else if (upstream.bufferedAmount > LIMITS.queuedEventBytes) {
+      upstream.terminate();
+    } else {
+      if (message.type === 'input_mouse' || message.type === 'input_keyboard' || message.type === 'input_touch')
+        held.note(message);
+      toUpstream(message);
+    }
+  });
+  viewer.once('close', () => {
+    // agent-browser would leave them down.
+    held.takeReleases().forEach(toUpstream);
+    upstream.resume();
+    upstream.close();
+  });
+}
