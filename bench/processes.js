@@ -37,12 +37,13 @@ export function descendantsOf(root, all = allProcesses()) {
   return all.filter(({ parent }) => parent === root).flatMap((child) => [child, ...descendantsOf(child.pid, all)]);
 }
 
-/** Runs `work`, and adds the daemon's and its browser's CPU, in percent of one core, and the daemon's peak memory. */
+/** Runs `work`, and adds the CPU of the daemon, its browser and the viewer's, in percent of one core, and the daemon's peak memory. */
 export async function withUsage(daemon, work) {
   const sample = () => {
     const all = allProcesses();
     return {
       at: performance.now(),
+      viewer: descendantsOf(process.pid, all).reduce((total, { cpuMs }) => total + cpuMs, 0),
       own: all.find(({ pid }) => pid === daemon).cpuMs,
       browser: descendantsOf(daemon, all).reduce((total, { cpuMs }) => total + cpuMs, 0),
     };
@@ -54,5 +55,11 @@ export async function withUsage(daemon, work) {
   const result = await work().finally(() => clearInterval(timer));
   const after = sample();
   const percent = (part) => (100 * (after[part] - before[part])) / (after.at - before.at);
-  return { ...result, daemonCpu: percent('own'), browserCpu: percent('browser'), memoryMb };
+  return {
+    ...result,
+    daemonCpu: percent('own'),
+    browserCpu: percent('browser'),
+    viewerCpu: percent('viewer'),
+    memoryMb,
+  };
 }

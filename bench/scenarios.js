@@ -92,6 +92,7 @@ export const SCENARIOS = {
   'scroll-pane': { run: scroll(PAGES.pane, {}) },
   'scroll-thumbnail': { run: scroll(PAGES.text, {}, 'width:320px;height:180px') },
   'scroll-slow': { run: scroll(PAGES.text, SLOW) },
+  'scroll-handbook-slow': { run: scroll(PAGES.handbook, SLOW) },
   click: { run: click({}) },
   'click-slow': { run: click(SLOW) },
   'first-picture-slow': {

@@ -1,9 +1,9 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { findBrowser } from '@browser-stream/daemon';
-import { vi } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 const BROWSER_STREAM = fileURLToPath(new URL('../packages/daemon/bin/browser-stream.js', import.meta.url));
 
@@ -61,11 +61,9 @@ export function createSandbox(variables = {}) {
     async remove() {
       children.forEach(({ child }) => child.kill());
       await Promise.allSettled(children.map(({ ended }) => ended));
-      await vi.waitFor(() => {
-        const left = browserProcesses();
-        left.forEach(({ pid }) => process.kill(pid, 'SIGKILL'));
-        if (left.length) throw new Error('A browser is still running.');
-      }, 10_000);
+      for (let left; (left = browserProcesses()).length; await sleep(50)) {
+        spawnSync('kill', ['-KILL', ...left.map(({ pid }) => String(pid))]);
+      }
       rmSync(root, { recursive: true, force: true, maxRetries: 5 });
     },
   };

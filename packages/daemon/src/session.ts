@@ -9,6 +9,7 @@ import { checkViewport, DEFAULT_VIEWPORT } from './browser/viewport.js';
 import { systemClock } from './delivery/clock.js';
 import { IdleTimer } from './delivery/idle-timer.js';
 import { Feed } from './encode/feed.js';
+import { warmUp } from './encode/warm-up.js';
 import { ignore } from './errors.js';
 import type { DaemonOptions } from './options.js';
 import { createScratch, removeFolder } from './scratch.js';
@@ -58,7 +59,7 @@ export class Session {
       signal?.addEventListener('abort', () => void session?.close());
       // The port comes first, since finding it taken is quicker than starting a browser.
       await session.endpoint.open();
-      await session.browser.start();
+      await Promise.all([session.browser.start(), warmUp()]);
       if (url) await session.browser.navigation.open(url);
       signal?.throwIfAborted();
       session.idle.start();

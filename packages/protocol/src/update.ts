@@ -7,7 +7,7 @@ export interface Copy extends Rect {
   fromY: number;
 }
 
-/** An encoded image (JPEG, PNG or WebP) to draw over a box, or one VP9 frame that fills the picture. */
+/** An encoded image (JPEG, PNG or WebP) to draw over a box, or one H.264 or VP8 frame that fills the picture. */
 export interface Patch extends Rect {
   data: Uint8Array<ArrayBuffer>;
 }

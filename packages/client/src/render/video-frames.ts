@@ -1,12 +1,18 @@
 import type { BinaryUpdate } from '@browser-stream/protocol';
 
-// VP9 profile 0, level 5.1, 8 bits.
-const CODEC = 'vp09.00.51.08';
+// The frames keep the colours of the JPEGs that they were made from, and VP8 has no way to say so itself.
+const colorSpace: VideoColorSpaceInit = {
+  fullRange: true,
+  matrix: 'smpte170m',
+  primaries: 'bt709',
+  transfer: 'iec61966-2-1',
+};
 const DECODE_WAIT_MS = 2000;
 
 /** Decodes video updates, one frame out for each that goes in. */
 export class VideoFrames {
   #decoder?: VideoDecoder;
+  #codec?: string;
   #pending?: { resolve(frame: VideoFrame): void; reject(cause: unknown): void };
 
   /** WebCodecs exists only in secure contexts. */
@@ -15,7 +21,9 @@ export class VideoFrames {
   }
 
   async decode({ key, id, patches: [{ data }] }: BinaryUpdate): Promise<VideoFrame> {
-    if (key && this.#decoder?.state !== 'configured') this.#open();
+    // An H.264 key frame opens with a start code. A VP8 one has its own mark, 0x9d, in the fourth byte.
+    const codec = data[3] === 0x9d ? 'vp8' : 'avc1.42e033';
+    if (key && (this.#decoder?.state !== 'configured' || codec !== this.#codec)) this.#open(codec);
     const decoder = this.#decoder;
     if (!decoder) throw new Error('video did not start with a key frame');
     let timer: ReturnType<typeof setTimeout> | undefined;
@@ -39,12 +47,19 @@ export class VideoFrames {
     this.#decoder = undefined;
   }
 
-  #open(): void {
+  #open(codec: string): void {
+    this.close();
+    this.#codec = codec;
     this.#decoder = new VideoDecoder({
       output: (frame) => (this.#pending ? this.#pending.resolve(frame) : frame.close()),
       error: (cause) => this.#pending?.reject(cause),
     });
     // Hardware decoders may hold frames back, and each frame here must be painted before the next is handed over.
-    this.#decoder.configure({ codec: CODEC, optimizeForLatency: true, hardwareAcceleration: 'prefer-software' });
+    this.#decoder.configure({
+      codec,
+      colorSpace,
+      optimizeForLatency: true,
+      hardwareAcceleration: 'prefer-software',
+    });
   }
 }

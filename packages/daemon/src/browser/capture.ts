@@ -30,6 +30,9 @@ const RESIZE_SETTLE_MS = 150;
 
 /** The one screencast, which follows the active tab and runs only while it has settings. */
 export class Capture extends EventEmitter<{ picture: [Captured]; running: []; moved: [] }> {
+  /** Holds the browser to this rate, so that it does not compress pictures that nobody could use. 0 for no cap. */
+  maxFps = 0;
+  #ackAt = 0;
   #settings?: CaptureSettings;
   #tab?: Tab;
   #firstFrame?: NodeJS.Timeout;
@@ -84,8 +87,12 @@ export class Capture extends EventEmitter<{ picture: [Captured]; running: []; mo
   }
 
   #receive(tab: Tab, { data, sessionId, metadata }: ScreencastFrame): void {
-    // Acked at once, so that no viewer's pace reaches the browser.
-    tab.tell('Page.screencastFrameAck', { sessionId });
+    // No ack waits for a viewer, so that one viewer's pace never reaches the others.
+    const ack = (): void => tab.tell('Page.screencastFrameAck', { sessionId });
+    const now = performance.now();
+    this.#ackAt = this.maxFps ? Math.max(now, this.#ackAt + 1000 / this.maxFps) : now;
+    if (this.#ackAt > now) setTimeout(ack, this.#ackAt - now).unref();
+    else ack();
     if (tab !== this.#tab) return;
     const bytes = Buffer.from(data, 'base64');
     const header = sniffImage(bytes);

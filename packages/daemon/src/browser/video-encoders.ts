@@ -6,7 +6,7 @@ import type { Supervisor } from './supervisor.js';
 import { createVideoScript, type VideoSettings } from './video-script.js';
 
 export interface VideoChannel {
-  /** Rejects if the encoder has failed or gone. */
+  /** The data is empty if the encoder skipped the frame. Rejects if the encoder has failed or gone. */
   encode(jpegBase64: string, settings: VideoSettings): Promise<{ key: boolean; data: Buffer }>;
   close(): void;
 }
@@ -14,7 +14,7 @@ export interface VideoChannel {
 const RETRY_MS = 30_000;
 const UNUSED_MS = 60_000;
 
-/** The VP9 encoders of the streamed browser itself, in a hidden page that exists only while it is of use. */
+/** The video encoders of the streamed browser itself, in a hidden page that exists only while it is of use. */
 export class VideoEncoders extends EventEmitter<{ change: [] }> {
   /** Why there is no video for now. */
   problem?: string;

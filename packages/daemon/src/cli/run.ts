@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import sharp from 'sharp';
 import type { DaemonOptions } from '../options.js';
 import { openProxy, type ProxyOptions } from '../server/proxy/proxy.js';
 import { Session } from '../session.js';
@@ -37,6 +38,8 @@ async function run(session: string, start: (stop: AbortSignal) => Promise<Runnin
 
 export function runDaemon(options: DaemonOptions & { session: string }): Promise<Addresses> {
   return run(options.session, async (stop) => {
+    // No image is ever processed twice, so the cache would only hold on to pixels. It is global, so a library must leave it.
+    sharp.cache(false);
     const session = await Session.start(options, undefined, stop);
     const addresses = await addressesOf(session.endpoint);
     return {

@@ -16,6 +16,9 @@ const SMALL_BYTES = 1500;
 const RATE_MEMORY_MS = 300;
 // How much queueing the window may add to the round trip.
 const QUEUE_MS = 25;
+const RENDER_QUEUE_MS = 5;
+// A stall is not the renderer's usual pace.
+const LONGEST_RENDER_MS = 200;
 const FRAME_MS = 1000 / 60;
 const REMEMBERED = 64;
 
@@ -25,6 +28,8 @@ export class Link {
   roundTripMs = Infinity;
   #inFlight: Sent[] = [];
   #arrivedAt = -Infinity;
+  #ackedAt = -Infinity;
+  #renderMs = 0;
   #sampledAt = 0;
   #sampledBytes = 0;
   #sampledMs = 0;
@@ -49,9 +54,14 @@ export class Link {
     const behindOldest = this.#inFlight.slice(1).reduce((total, sent) => total + sent.bytes, 0);
     const isFull = this.#inFlight.length >= pictures || behindOldest >= rate * (roundTripMs + QUEUE_MS);
     if (isFull || roundTripMs === Infinity) return Infinity;
-    let freeAt = this.#arrivedAt - roundTripMs;
-    for (const { sentAt, bytes } of this.#inFlight) freeAt = Math.max(freeAt, sentAt) + bytes / rate;
-    return Math.max(0, freeAt - QUEUE_MS - this.clock.now());
+    // The link and the renderer are each a queue. Both times are on the sender's side of the round trip.
+    let linkFreeAt = this.#arrivedAt - roundTripMs;
+    let rendererFreeAt = this.#ackedAt - roundTripMs;
+    for (const { sentAt, bytes } of this.#inFlight) {
+      linkFreeAt = Math.max(linkFreeAt, sentAt) + bytes / rate;
+      rendererFreeAt = Math.max(rendererFreeAt, sentAt) + this.#renderMs;
+    }
+    return Math.max(0, Math.max(linkFreeAt - QUEUE_MS, rendererFreeAt - RENDER_QUEUE_MS) - this.clock.now());
   }
 
   sent(id: number, bytes: number): void {
@@ -91,6 +101,8 @@ export class Link {
       // A small picture on an empty link shows the true round trip, so the estimate can follow a route that got longer.
       this.roundTripMs += Math.min(trip - this.roundTripMs, this.roundTripMs + 1) / 8;
     }
+    this.#renderMs += (Math.min(LONGEST_RENDER_MS, now - Math.max(this.#ackedAt, arrivedAt)) - this.#renderMs) / 4;
     this.#arrivedAt = arrivedAt;
+    this.#ackedAt = now;
   }
 }

@@ -91,7 +91,7 @@ export async function findPhotographic(raster: Raster, marked: Uint8Array): Prom
       grid.each(block, (cell) => (isMarked |= marked[cell]));
       if (!isMarked) continue;
       const box = grid.toPixels(block);
-      if (countEdges(raster, box) > box.width * box.height * PHOTO_EDGE_SHARE)
+      if (countEdges(raster, box, CELL_HEIGHT) > box.width * block.height * PHOTO_EDGE_SHARE)
         grid.each(block, (cell) => (photographic[cell] = marked[cell]));
     }
   });

@@ -4,6 +4,7 @@ import { CELL_HEIGHT, CELL_WIDTH, eachRow, Grid, type Raster } from './raster.js
 
 // Up to this many cells, single pixels are compared too, so that a keystroke carries only its own glyph.
 const FEW_CELLS = 200;
+const TALL_PIXELS = 300;
 
 function toSharp({ pixels, width, height }: Raster): Sharp {
   return sharp(new Uint8Array(pixels.buffer, pixels.byteOffset, pixels.byteLength), {
@@ -29,7 +30,7 @@ export function lossyPatch(raster: Raster, region: Rect, quality: number): Promi
 export async function losslessPatch(raster: Raster, region: Rect, marked: Uint8Array, held?: Raster): Promise<Patch> {
   const grid = new Grid(raster);
   const box = grid.toPixels(region);
-  const pixels = new Uint32Array(box.width * box.height);
+  const pixels = new Int32Array(box.width * box.height);
   const unchanged = region.width * region.height <= FEW_CELLS ? held?.pixels : undefined;
   await eachRow(new Grid(box), (row) => {
     const cells = marked.subarray((region.y + row) * grid.columns + region.x).subarray(0, region.width);
@@ -42,6 +43,7 @@ export async function losslessPatch(raster: Raster, region: Rect, marked: Uint8A
       if (unchanged) for (let x = 0; x < box.width; x++) if (pixels[to + x] === unchanged[from + x]) pixels[to + x] = 0;
     }
   });
-  // Effort 0 is three times larger, and higher efforts are much slower for little gain.
-  return toPatch(box, toSharp({ ...box, pixels }).webp({ lossless: true, effort: 1 }));
+  // The slow search makes a page of text a third smaller, by finding repeated glyphs. A strip has few, and is in a hurry.
+  const quality = box.height >= TALL_PIXELS && box.width >= TALL_PIXELS ? 80 : 20;
+  return toPatch(box, toSharp({ ...box, pixels }).webp({ lossless: true, effort: 1, quality }));
 }

@@ -8,9 +8,9 @@ export interface Size {
   height: number;
 }
 
-/** Decoded pixels, one RGBA word each. */
+/** Decoded pixels, one RGBA word each. Signed, since V8 handles the upper half of the unsigned range as floats. */
 export interface Raster extends Size {
-  pixels: Uint32Array;
+  pixels: Int32Array;
 }
 
 /** Pictures are compared in cells. Flat ones follow lines of text, and fit closely around a sticky header. */
@@ -43,7 +43,14 @@ export class Grid {
   }
 
   pixelsOf(cell: number): Rect {
-    return this.toPixels({ x: cell % this.columns, y: Math.floor(cell / this.columns), width: 1, height: 1 });
+    const x = (cell % this.columns) * CELL_WIDTH;
+    const y = Math.floor(cell / this.columns) * CELL_HEIGHT;
+    return {
+      x,
+      y,
+      width: Math.min(CELL_WIDTH, this.size.width - x),
+      height: Math.min(CELL_HEIGHT, this.size.height - y),
+    };
   }
 
   /** Visits each cell in a box of cells. */
@@ -62,17 +69,31 @@ export function boxMatches(
   dy: number,
 ): boolean {
   if (x + dx < 0 || y + dy < 0 || x + dx + width > now.width || y + dy + height > now.height) return false;
-  const [was, is, offset] = [before.pixels, now.pixels, dy * now.width + dx];
+  const was = before.pixels;
+  const is = now.pixels;
+  const offset = dy * now.width + dx;
   for (let row = y; row < y + height; row++) {
-    for (let at = row * now.width + x, end = at + width; at < end; at++) if (is[at] !== was[at + offset]) return false;
+    let at = row * now.width + x;
+    const end = at + width;
+    // This is the daemon's hottest loop, and four at a time takes half as long.
+    for (let from = at + offset; at + 4 <= end; at += 4, from += 4) {
+      if (
+        (is[at] ^ was[from]) |
+        (is[at + 1] ^ was[from + 1]) |
+        (is[at + 2] ^ was[from + 2]) |
+        (is[at + 3] ^ was[from + 3])
+      )
+        return false;
+    }
+    for (; at < end; at++) if (is[at] !== was[at + offset]) return false;
   }
   return true;
 }
 
-/** How many pixels in a box differ from the one to their left. */
-export function countEdges({ pixels, width: stride }: Raster, { x, y, width, height }: Rect): number {
+/** How many pixels differ from the one to their left, in every `step`th row of a box. */
+export function countEdges({ pixels, width: stride }: Raster, { x, y, width, height }: Rect, step = 1): number {
   let edges = 0;
-  for (let row = y; row < y + height; row++) {
+  for (let row = y; row < y + height; row += step) {
     for (let at = row * stride + x + 1, end = at + width - 1; at < end; at++)
       if (pixels[at] !== pixels[at - 1]) edges++;
   }
@@ -95,6 +116,6 @@ export function rasterOf(picture: Picture, { width, height }: Size): Promise<Ras
     const image = sharp(picture.source.bytes, { ignoreIcc: true });
     if (width !== picture.source.width) image.resize(width, height, { fit: 'fill', kernel: 'linear' });
     const bytes = await image.ensureAlpha().raw().toBuffer();
-    return { width, height, pixels: new Uint32Array(bytes.buffer, bytes.byteOffset, width * height) };
+    return { width, height, pixels: new Int32Array(bytes.buffer, bytes.byteOffset, width * height) };
   });
 }

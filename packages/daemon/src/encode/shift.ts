@@ -7,7 +7,7 @@ export interface Shift {
   dy: number;
 }
 
-const PROBES = 48;
+const PROBES = 24;
 const FEWEST_EDGES = 8;
 const FEWEST_VOTES = 2;
 const MOST_COPIES = 256;

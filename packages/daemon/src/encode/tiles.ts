@@ -1,4 +1,4 @@
-import type { Copy, FrameMetadata, Patch } from '@browser-stream/protocol';
+import type { Copy, FrameMetadata, Patch, Rect } from '@browser-stream/protocol';
 import type { Budget } from './budget.js';
 import { compare, findPhotographic, type Difference } from './difference.js';
 import { losslessPatch, lossyPatch } from './patches.js';
@@ -36,10 +36,21 @@ const FEW_PHOTO_CELLS = 40;
 // A whole captured PNG this small is sent as it is, since no encoding could win back its own time.
 const TINY_PNG_BYTES = 8000;
 const LARGE_SHARE = 0.3;
+const LARGE_REGION_CELLS = 6000;
 
 let lossyStates = 0;
 
 const countOf = (mask: Uint8Array): number => mask.reduce((total, mark) => total + mark, 0);
+
+/** One image is encoded on one core. Two halves take half the time, and only a few more bytes. */
+function halveIfLarge(region: Rect): Rect[] {
+  const height = region.height >> 1;
+  if (region.width * region.height < LARGE_REGION_CELLS) return [region];
+  return [
+    { ...region, height },
+    { ...region, y: region.y + height, height: region.height - height },
+  ];
+}
 
 function toHeld({ seq, source: { metadata } }: Picture, raster: Raster, lossySince?: Float64Array): Held {
   const sharpenAt =
@@ -105,7 +116,9 @@ async function encode(
   const shown = held?.lossySince || difference.copies.length ? undefined : held?.raster;
   const patches = await Promise.all([
     ...lossyRegions.map((region) => lossyPatch(raster, region, budget.quality)),
-    ...findRegions(exact, grid).map((region) => losslessPatch(raster, region, exact, shown)),
+    ...findRegions(exact, grid)
+      .flatMap(halveIfLarge)
+      .map((region) => losslessPatch(raster, region, exact, shown)),
   ]);
   return { ...difference, patches, held: toHeld(picture, raster, lossySince) };
 }

@@ -3,7 +3,7 @@ import { budgetFor } from './budget.js';
 import type { Feed } from './feed.js';
 import { SMOOTH_FPS, wholeImage } from './moving.js';
 import type { Picture } from './picture.js';
-import type { Size } from './raster.js';
+import { rasterOf, type Size } from './raster.js';
 import { stepTo, type Held } from './tiles.js';
 import type { VideoStream } from './video.js';
 
@@ -23,6 +23,7 @@ export class UpdateStream {
   #id = 0;
   #resets = 0;
   #notBefore = 0;
+  #mayLookAhead = false;
   readonly #startedAt: number;
 
   constructor(
@@ -33,6 +34,10 @@ export class UpdateStream {
     private video?: VideoStream,
   ) {
     this.#startedAt = clock.now();
+  }
+
+  get isVideo(): boolean {
+    return Boolean(this.video?.running);
   }
 
   /** The size at which the viewer shows the picture, in device pixels. */
@@ -46,6 +51,14 @@ export class UpdateStream {
     this.video?.interrupt();
     this.#held = undefined;
     this.#sent = { seq: 0, width: 0 };
+  }
+
+  /** Starts to decode a new picture while the last is still being encoded, so that the two overlap. */
+  lookAhead(): void {
+    const picture = this.feed.latest;
+    if (!this.#mayLookAhead || picture?.source.format !== 'png') return;
+    this.#mayLookAhead = false;
+    rasterOf(picture, this.#sizeOf(picture)).catch(() => {});
   }
 
   /** Frees the video encoder. With `forGood`, motion goes as images from now on. */
@@ -74,10 +87,12 @@ export class UpdateStream {
     const before = this.#held;
     this.#held = undefined;
     this.#sent = { seq, width: size.width };
+    this.#mayLookAhead = true;
     // A picture that cannot be encoded is skipped. Nothing is held then, so the next one goes whole.
     const made = await (
       source.format === 'png' ? this.#tiles(picture, size, before) : this.#moving(picture, size)
     ).catch(() => undefined);
+    this.#mayLookAhead = false;
     if (resets !== this.#resets) return undefined;
     this.#held = made?.held;
     if (!made?.body) return undefined;
@@ -116,7 +131,7 @@ export class UpdateStream {
     return { body: isNews ? body : undefined, held };
   }
 
-  async #moving(picture: Picture, size: Size): Promise<{ body: Body; held?: undefined }> {
+  async #moving(picture: Picture, size: Size): Promise<{ body?: Body; held?: undefined }> {
     const { video, link, clock } = this;
     const startedAt = clock.now();
     if (!video?.isWanted(picture, size, link.rate, startedAt)) {
@@ -124,7 +139,8 @@ export class UpdateStream {
     } else {
       const frame = await video.encode(picture, size, link.rate);
       // A little under the interval, or waiting for the next picture would halve the rate.
-      this.#notBefore = startedAt + 900 / SMOOTH_FPS;
+      this.#notBefore = startedAt + 800 / SMOOTH_FPS;
+      if (frame && !frame.patch.data.length) return {};
       if (frame) return { body: { kind: 'video', key: frame.key, exact: false, copies: [], patches: [frame.patch] } };
     }
     return {

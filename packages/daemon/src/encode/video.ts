@@ -1,12 +1,12 @@
 import type { Patch } from '@browser-stream/protocol';
-import { rateNeededFor, SMOOTH_FPS } from './moving.js';
+import { rateNeededFor } from './moving.js';
 import type { Picture } from './picture.js';
 import type { Size } from './raster.js';
 
 interface Channel {
   encode(
     jpegBase64: string,
-    settings: Size & { key: boolean; quantizer: number },
+    settings: Size & { key: boolean; bitrate: number; h264: boolean },
   ): Promise<{ key: boolean; data: Buffer }>;
   close(): void;
 }
@@ -16,13 +16,18 @@ export interface VideoCodec {
   open(): Channel | undefined;
 }
 
-// The coarsest that still looks right. A faster link does not buy a finer one.
-const GOOD_QUANTIZER = 34;
-const WORST_QUANTIZER = 63;
+// The least that looks right at 1280x720. A faster link does not buy more, and a smaller picture needs more a pixel.
+const GOOD_BITRATE = 1_700_000;
+const GOOD_PIXELS = 1280 * 720;
+const LOWEST_BITRATE = 100_000;
+// Reconfiguring upsets the encoder's own rate control, so small changes of the link are ignored.
+const BITRATE_STEP = 1.3;
 // The share of the link that video may fill. The rest absorbs frames that come out large.
-const LINK_SHARE = 0.75;
+const LINK_SHARE = 0.7;
 // One late ack on a fast link is no reason to switch, and neither is a lucky spell on a slow one.
 const NARROW_FOR_MS = 250;
+// In bytes a millisecond: 8 Mbit/s, which late acks on a fast link never add up to.
+const NARROW_RATE = 1000;
 const WIDE_FOR_MS = 3000;
 const WIDE_FACTOR = 3;
 
@@ -30,7 +35,8 @@ const WIDE_FACTOR = 3;
 export class VideoStream {
   #channel?: Channel;
   #needsKey = true;
-  #quantizer = GOOD_QUANTIZER;
+  #bitrate = 0;
+  #h264 = true;
   #wanted = false;
   #doubtedSince?: number;
 
@@ -45,35 +51,39 @@ export class VideoStream {
     const needed = rateNeededFor(picture, size);
     const agrees = this.#wanted ? rate < needed * WIDE_FACTOR : rate >= needed;
     this.#doubtedSince = agrees ? undefined : (this.#doubtedSince ?? now);
-    if (now - (this.#doubtedSince ?? now) >= (this.#wanted ? WIDE_FOR_MS : NARROW_FOR_MS)) {
+    const isPlainlyNarrow = !this.#wanted && rate < Math.min(needed * 0.75, NARROW_RATE);
+    if (isPlainlyNarrow || now - (this.#doubtedSince ?? now) >= (this.#wanted ? WIDE_FOR_MS : NARROW_FOR_MS)) {
       this.#wanted = !this.#wanted;
       this.#doubtedSince = undefined;
     }
     return this.#wanted;
   }
 
-  /** Every frame that this returns must be sent. Undefined if there is no encoder, or it failed. */
+  /** Every frame that this returns must be sent, unless it is empty. Undefined if there is no encoder, or it failed. */
   async encode({ source }: Picture, size: Size, rate: number): Promise<{ key: boolean; patch: Patch } | undefined> {
     const channel = (this.#channel ??= this.codec.open());
     if (!channel) return undefined;
+    const good = GOOD_BITRATE * ((size.width * size.height) / GOOD_PIXELS) ** 0.75;
+    const bitrate = Math.round(Math.min(good, Math.max(LOWEST_BITRATE, rate * 8000 * LINK_SHARE)));
+    if (
+      bitrate > this.#bitrate * BITRATE_STEP ||
+      bitrate < this.#bitrate / BITRATE_STEP ||
+      bitrate === Math.round(good)
+    )
+      this.#bitrate = bitrate;
     const key = this.#needsKey;
     this.#needsKey = false;
     const frame = await channel
-      .encode(source.base64, { ...size, key, quantizer: Math.round(this.#quantizer) })
+      .encode(source.base64, { ...size, key, bitrate: this.#bitrate, h264: this.#h264 })
       .catch(() => undefined);
     if (!frame) return void this.#close();
-    // Sizes halve about every eight steps of the quantizer. It rises fast and falls slowly, so that it does not pulse.
-    const overshoot = Math.log2(frame.data.length / ((rate * 1000 * LINK_SHARE) / SMOOTH_FPS));
-    if (!frame.key)
-      this.#quantizer = Math.max(
-        GOOD_QUANTIZER,
-        Math.min(WORST_QUANTIZER, this.#quantizer + Math.max(-0.5, overshoot * 3)),
-      );
+    this.#needsKey ||= key && !frame.key;
     return { key: frame.key, patch: { x: 0, y: 0, ...size, data: frame.data as Buffer<ArrayBuffer> } };
   }
 
-  /** Something other than video went out, or the viewer lost its place. */
+  /** The viewer could not decode something. Not every one has H.264, so VP8 is tried next. */
   interrupt(): void {
+    if (this.running) this.#h264 = false;
     this.#needsKey = true;
   }
 

@@ -6,6 +6,7 @@ import { Link } from '../../delivery/link.js';
 import { Pacer } from '../../delivery/pacer.js';
 import type { Feed } from '../../encode/feed.js';
 import { FrameStream } from '../../encode/frame-stream.js';
+import { SMOOTH_FPS } from '../../encode/moving.js';
 import { UpdateStream } from '../../encode/update-stream.js';
 import { VideoStream, type VideoCodec } from '../../encode/video.js';
 import type { Capability } from '../hub.js';
@@ -69,8 +70,19 @@ export function pictures(
     (message: Message, viewer: Viewer): void =>
       handle(message, watches.get(viewer)!, viewer);
 
-  capture.on('picture', (source) => feed.publish(source)).on('moved', () => feed.clear());
-  feed.on('format', configureCapture).on('picture', () => watches.forEach(({ pacer }) => pacer.wake()));
+  capture
+    .on('picture', (source) => {
+      const allOnVideo = [...watches.values()].every(({ paused, updates }) => paused || updates?.isVideo);
+      capture.maxFps = allOnVideo ? SMOOTH_FPS : 0;
+      feed.publish(source);
+    })
+    .on('moved', () => feed.clear());
+  feed.on('format', configureCapture).on('picture', () =>
+    watches.forEach(({ pacer, updates }) => {
+      updates?.lookAhead();
+      pacer.wake();
+    }),
+  );
   video.on('change', () => watches.forEach((_watch, viewer) => tellOfVideo(viewer)));
   feed.motion.on(
     'likely',
