@@ -1,8 +1,7 @@
 import { streamPage } from '@browser-stream/daemon';
-import sharp from 'sharp';
 import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
-import { drawAnimation } from '../bench/pages/animation.js';
 import { imageOf, watch } from './fixtures.ts';
+import { ANIMATION, showsExactly } from './support/pictures.ts';
 import { startRelay } from './support/relay.ts';
 import { startViewerBrowser } from './support/viewer.ts';
 
@@ -10,10 +9,6 @@ const WORDS = Array.from({ length: 9000 }, (_, index) => (Math.imul(index, 26544
 const TEXT = `<body style="margin:0;font:15px serif"><header style="position:sticky;top:0;background:#cde;padding:9px">Sticky</header>
   <aside style="position:fixed;right:20px;top:50px;width:300px;height:400px;overflow:auto;background:#ffe"><p style="width:700px">${WORDS}</aside>
   <p style="width:900px">${WORDS}`;
-const ANIMATION = `<body style="margin:0;overflow:hidden"><canvas width="1280" height="720"></canvas><script>${drawAnimation}
-  var number = 0, moving = false, context = document.querySelector('canvas').getContext('2d');
-  drawAnimation(context, 0);
-  requestAnimationFrame(function step() { if (moving) drawAnimation(context, ++number); requestAnimationFrame(step); })</script>`;
 
 let viewers, remote, stream, relay, viewer;
 beforeAll(async () => (viewers = await startViewerBrowser({ ignoreDefaultArgs: ['--hide-scrollbars'] })));
@@ -34,12 +29,7 @@ async function start(html, link = {}, options = {}, streamOptions = {}) {
   );
 }
 const frame = () => viewer.page.evaluate('stream.client.frame');
-const pixelsOf = (png) => sharp(png).removeAlpha().raw().toBuffer();
-async function isExact() {
-  if (!(await frame()).exact) return false;
-  const shown = Buffer.from((await viewer.canvas.evaluate((canvas) => canvas.toDataURL())).split(',')[1], 'base64');
-  return (await pixelsOf(shown)).equals(await pixelsOf(await remote.screenshot({ caret: 'initial' })));
-}
+const isExact = () => showsExactly(viewer, remote);
 
 it('equals a screenshot after erratic scrolling and a cut connection', async () => {
   await start(TEXT, { roundTripMs: 30, mbps: 20 });

@@ -1,5 +1,5 @@
 export { findBrowser } from './browser/find-browser.js';
-export type { Size } from './browser/viewport.js';
+export type { Size } from './size.js';
 export type { DaemonOptions, StreamOptions } from './options.js';
 export type { AccessOptions } from './server/access.js';
 export type { Served, ServeOptions } from './server/endpoint.js';

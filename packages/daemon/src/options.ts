@@ -1,4 +1,4 @@
-import type { Size } from './browser/viewport.js';
+import type { Size } from './size.js';
 import type { ServeOptions } from './server/endpoint.js';
 
 /** How a browser is streamed. */

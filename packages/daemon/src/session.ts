@@ -5,7 +5,7 @@ import { attacher } from './browser/attach.js';
 import type { Connector } from './browser/connection.js';
 import { launcher } from './browser/launch.js';
 import { RemoteBrowser } from './browser/remote-browser.js';
-import { checkViewport, DEFAULT_VIEWPORT } from './browser/viewport.js';
+import { DEFAULT_VIEWPORT } from './browser/viewport.js';
 import { systemClock } from './delivery/clock.js';
 import { IdleTimer } from './delivery/idle-timer.js';
 import { Feed } from './encode/feed.js';
@@ -13,7 +13,6 @@ import { warmUp } from './encode/warm-up.js';
 import { ignore } from './errors.js';
 import type { DaemonOptions } from './options.js';
 import { createScratch, removeFolder } from './scratch.js';
-
 import { consoleFeed } from './server/capabilities/console.js';
 import { downloads } from './server/capabilities/downloads.js';
 import { Handoff } from './server/capabilities/handoff.js';
@@ -50,7 +49,7 @@ export class Session {
     const url = options.url === undefined ? undefined : parseAddress(options.url);
     const { scale = 1 } = options;
     if (!(scale >= 1 && scale <= 4)) throw new RangeError(`A scale of ${scale} is out of range. Use 1 to 4.`);
-    if (options.viewport) checkViewport(options.viewport);
+
     const scratch = await createScratch();
     let session: Session | undefined;
     try {
@@ -77,11 +76,11 @@ export class Session {
   ) {
     const { maxFileBytes = DEFAULT_FILE_BYTES, idleTimeoutMs = 0, viewport = DEFAULT_VIEWPORT } = options;
     const foreign = borrow ?? (options.cdp === undefined ? undefined : attacher(options.cdp));
-    const browser = (this.browser = new RemoteBrowser(
-      foreign ?? launcher({ ...options, scratch, viewport }),
-      foreign ? options.viewport : viewport,
-      join(scratch, 'downloads'),
-    ));
+    const browser = (this.browser = new RemoteBrowser(foreign ?? launcher({ ...options, scratch, viewport }), {
+      viewport: foreign ? options.viewport : viewport,
+      scale: options.scale ?? 1,
+      downloadFolder: join(scratch, 'downloads'),
+    }));
     const hub = (this.hub = new Hub(maxFileBytes, browser.input));
     this.feed = new Feed(clampQuality(options.quality) ?? DEFAULT_QUALITY);
     this.closed = new Promise((resolve) => (this.#markClosed = resolve));
@@ -128,7 +127,7 @@ export class Session {
         },
       },
     );
-    if (options.allowResize ?? !foreign) hub.use(resize(browser.viewport, options.scale ?? 1));
+    if (options.allowResize ?? !foreign) hub.use(resize(browser.viewport));
     browser.tabs.on('navigated', () => this.idle.touch());
     browser.supervisor.on('ended', () => void this.close(CloseCode.Shutdown, 'The browser was closed.'));
   }

@@ -5,7 +5,7 @@ import { chromium } from 'playwright-core';
 import { describeError, ignore } from '../errors.js';
 import { browserSession, type Connector } from './connection.js';
 import { findBrowser } from './find-browser.js';
-import type { Size } from './viewport.js';
+import type { Size } from '../size.js';
 
 export interface LaunchSettings {
   scratch: string;

@@ -32,6 +32,17 @@ async function create(path: string): Promise<FileHandle> {
   }
 }
 
+async function readChunk(cdp: CDPSession, handle: string): Promise<Buffer> {
+  try {
+    const { data, base64Encoded } = await cdp.send('IO.read', { handle, size: 1024 * 1024 });
+    return Buffer.from(data, base64Encoded ? 'base64' : 'utf8');
+  } catch (error) {
+    // This is what the browser says until it has written its first bytes.
+    if (String(error).includes('Read failed')) return Buffer.alloc(0);
+    throw error;
+  }
+}
+
 /** Records the active tab as fragmented MP4, which is written as it comes and so survives a crash. */
 export class Recorder extends EventEmitter<{ change: [] }> {
   recording = false;
@@ -54,26 +65,25 @@ export class Recorder extends EventEmitter<{ change: [] }> {
     const draft = overwrite ? `${path}.${process.pid}.part` : path;
     this.#starting = true;
     let output: FileHandle | undefined;
+    let session: CDPSession | undefined;
     try {
       output = await create(draft);
-      const stream = await this.#begin(tab.cdp);
-      await rename(draft, path).catch(
-        (error: unknown) => (tab.tell('Page.stopScreenRecording'), Promise.reject(error)),
-      );
-      const stopping = { asked: false, done: false };
+      // A session either records or casts, so this needs one of its own.
+      const cdp = (session = await tab.page.context().newCDPSession(tab.page));
+      const stream = await this.#begin(cdp);
+      await rename(draft, path);
+      const stopping = { done: false };
       const finish = (): void => {
-        stopping.asked = true;
-        void within(FINISH_MS, tab.cdp.send('Page.stopScreenRecording').catch(ignore)).then(
-          () => (stopping.done = true),
-        );
+        void within(FINISH_MS, cdp.send('Page.stopScreenRecording').catch(ignore)).then(() => (stopping.done = true));
       };
       this.#set(true);
       this.#current = {
         finish,
-        finished: this.#copy(tab.cdp, stream, output, stopping).then((result) => ({ path, ...result })),
+        finished: this.#copy(cdp, stream, output, stopping).then((result) => ({ path, ...result })),
       };
       return path;
     } catch (error) {
+      session?.detach().catch(ignore);
       if (output) await output.close().then(() => rm(draft, { force: true }));
       throw error;
     } finally {
@@ -117,7 +127,7 @@ export class Recorder extends EventEmitter<{ change: [] }> {
     cdp: CDPSession,
     handle: string,
     output: FileHandle,
-    stopping: { asked: boolean; done: boolean },
+    stopping: { done: boolean },
   ): Promise<Omit<Recording, 'path'>> {
     let bytes = 0;
     try {
@@ -125,8 +135,7 @@ export class Recorder extends EventEmitter<{ change: [] }> {
       for (let isLast = false, dry = false; !(isLast && dry);) {
         if (dry) await sleep(POLL_MS);
         isLast = stopping.done;
-        const { data, base64Encoded } = await cdp.send('IO.read', { handle, size: 1024 * 1024 });
-        const chunk = Buffer.from(data, base64Encoded ? 'base64' : 'utf8');
+        const chunk = await readChunk(cdp, handle);
         await output.appendFile(chunk);
         bytes += chunk.length;
         dry = chunk.length === 0;
@@ -136,8 +145,8 @@ export class Recorder extends EventEmitter<{ change: [] }> {
       const isDisk = Boolean((error as NodeJS.ErrnoException).code);
       return { bytes, endedEarly: isDisk ? describeError(error) : 'The tab or the browser closed.' };
     } finally {
-      if (!stopping.asked) cdp.send('Page.stopScreenRecording').catch(ignore);
-      cdp.send('IO.close', { handle }).catch(ignore);
+      // Detaching ends the recording, if it still runs, and frees the browser's copy.
+      cdp.detach().catch(ignore);
       await output.close().catch(ignore);
       this.#set(false);
     }

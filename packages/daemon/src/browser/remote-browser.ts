@@ -1,3 +1,4 @@
+import type { Size } from '../size.js';
 import { Capture } from './capture.js';
 import type { Connector } from './connection.js';
 import { PageLog } from './console.js';
@@ -18,7 +19,7 @@ import { Supervisor } from './supervisor.js';
 import { Tabs } from './tabs.js';
 import { TextEntry } from './text.js';
 import { VideoEncoders } from './video-encoders.js';
-import { Viewport, type Size } from './viewport.js';
+import { Viewport } from './viewport.js';
 import { Worlds } from './worlds.js';
 
 /** Everything that the rest of the daemon can do with a browser. The parts outlive any one connection to it. */
@@ -39,11 +40,14 @@ export class RemoteBrowser {
   readonly video: VideoEncoders;
   readonly recorder: Recorder;
 
-  constructor(connect: Connector, viewport: Size | undefined, downloadFolder: string) {
+  constructor(
+    connect: Connector,
+    { viewport, scale, downloadFolder }: { viewport?: Size; scale: number; downloadFolder: string },
+  ) {
     const supervisor = (this.supervisor = new Supervisor(connect));
     const tabs = (this.tabs = new Tabs(supervisor));
     this.follower = new Follower(supervisor, tabs, this.presence);
-    this.viewport = new Viewport(tabs, viewport);
+    this.viewport = new Viewport(tabs, viewport, scale);
     this.capture = new Capture(tabs);
     this.input = new Input(supervisor, tabs);
     this.log = new PageLog(tabs);

@@ -1,37 +1,32 @@
 import { EventEmitter } from 'node:events';
 import { ignore, within } from '../errors.js';
 import { LIMITS } from '../limits.js';
+import type { Size } from '../size.js';
 import type { Tab } from './tab.js';
 import type { Tabs } from './tabs.js';
 
-/** A width and height in pixels. */
-export interface Size {
-  width: number;
-  height: number;
-}
-
 export const DEFAULT_VIEWPORT: Size = { width: 1280, height: 720 };
-
-export function checkViewport({ width, height }: Size): void {
-  const fits = (side: number, limit: number): boolean => Number.isInteger(side) && side >= 1 && side <= limit;
-  if (fits(width, LIMITS.viewportWidth) && fits(height, LIMITS.viewportHeight)) return;
-  throw new RangeError(
-    `A viewport of ${width}x${height} is out of range. Use whole numbers from 1x1 to ${LIMITS.viewportWidth}x${LIMITS.viewportHeight}.`,
-  );
-}
 
 /** The size of the page: the one that we impose, if any, and the one that it really has. */
 export class Viewport extends EventEmitter<{ change: [] }> {
   size: Size;
+  /** The limit counts device pixels, so it is lower at a higher scale. */
+  readonly largest: Size;
   #configured?: Size;
   #lent?: Size;
   #imposedAt = 0;
 
   constructor(
     private readonly tabs: Tabs,
-    configured?: Size,
+    configured: Size | undefined,
+    scale: number,
   ) {
     super();
+    this.largest = {
+      width: Math.floor(LIMITS.viewportWidth / scale),
+      height: Math.floor(LIMITS.viewportHeight / scale),
+    };
+    if (configured) this.#check(configured);
     this.#configured = configured;
     this.size = configured ?? DEFAULT_VIEWPORT;
     tabs.on('added', (tab) => this.#imposed && void this.#apply(tab));
@@ -44,7 +39,7 @@ export class Viewport extends EventEmitter<{ change: [] }> {
 
   /** Sets the size at the owner's command. */
   async set(size: Size): Promise<void> {
-    checkViewport(size);
+    this.#check(size);
     this.#configured = size;
     await this.lend(undefined);
   }
@@ -60,6 +55,15 @@ export class Viewport extends EventEmitter<{ change: [] }> {
   /** Takes the size from a picture, since the agent may have resized the page. */
   observe(size: Size, capturedAt: number): void {
     if (capturedAt > this.#imposedAt) this.#update(size);
+  }
+
+  #check({ width, height }: Size): void {
+    const fits = (side: number, limit: number): boolean => Number.isInteger(side) && side >= 1 && side <= limit;
+    const { width: widest, height: tallest } = this.largest;
+    if (fits(width, widest) && fits(height, tallest)) return;
+    throw new RangeError(
+      `A viewport of ${width}x${height} is out of range. Use whole numbers from 1x1 to ${widest}x${tallest}.`,
+    );
   }
 
   #update({ width, height }: Size): void {

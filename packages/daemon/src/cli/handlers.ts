@@ -1,7 +1,7 @@
 import { clampQuality, CloseCode } from '@browser-stream/protocol';
 import { parseAddress } from '../address.js';
 import type { Recording } from '../browser/recorder.js';
-import type { Size } from '../browser/viewport.js';
+import type { Size } from '../size.js';
 import type { ImageFormat } from '../encode/feed.js';
 import type { HandoffOutcome } from '../server/capabilities/handoff.js';
 import type { Endpoint } from '../server/endpoint.js';

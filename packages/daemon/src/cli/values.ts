@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 import ms, { type StringValue } from 'ms';
-import type { Size } from '../browser/viewport.js';
+import type { Size } from '../size.js';
 import { LIMITS } from '../limits.js';
 
 function reject(fix: string): never {

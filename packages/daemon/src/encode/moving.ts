@@ -2,7 +2,7 @@ import type { Patch } from '@browser-stream/protocol';
 import sharp from 'sharp';
 import { budgetFor } from './budget.js';
 import type { Picture } from './picture.js';
-import type { Size } from './raster.js';
+import type { Size } from '../size.js';
 
 export const SMOOTH_FPS = 30;
 

@@ -1,12 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Rect } from '@browser-stream/protocol';
 import sharp from 'sharp';
+import type { Size } from '../size.js';
 import type { Picture } from './picture.js';
-
-export interface Size {
-  width: number;
-  height: number;
-}
 
 /** Decoded pixels, one RGBA word each. Signed, since V8 handles the upper half of the unsigned range as floats. */
 export interface Raster extends Size {

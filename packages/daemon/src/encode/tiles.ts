@@ -3,7 +3,8 @@ import type { Budget } from './budget.js';
 import { compare, findPhotographic, type Difference } from './difference.js';
 import { losslessPatch, lossyPatch } from './patches.js';
 import type { Picture } from './picture.js';
-import { Grid, rasterOf, type Raster, type Size } from './raster.js';
+import { Grid, rasterOf, type Raster } from './raster.js';
+import type { Size } from '../size.js';
 import { findRegions } from './regions.js';
 
 /** What a viewer has on its canvas. It never changes, so viewers at the same point hold the same one. */

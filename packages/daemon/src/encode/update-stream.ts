@@ -3,7 +3,8 @@ import { budgetFor } from './budget.js';
 import type { Feed } from './feed.js';
 import { SMOOTH_FPS, wholeImage } from './moving.js';
 import type { Picture } from './picture.js';
-import { rasterOf, type Size } from './raster.js';
+import { rasterOf } from './raster.js';
+import type { Size } from '../size.js';
 import { stepTo, type Held } from './tiles.js';
 import type { VideoStream } from './video.js';
 
@@ -14,6 +15,7 @@ const SHRINK_STEPS = [8, 4, 2.5];
 // A thumbnail gets this many bytes a second for each of its pixels, however busy the page.
 const THUMBNAIL_BYTES = 1;
 const LOSSLESS_WAIT_MS = 500;
+const REPEATED_RESET_MS = 1000;
 
 /** One viewer's binary updates, each made when it is sent, from the picture that the viewer holds to the newest. */
 export class UpdateStream {
@@ -22,6 +24,7 @@ export class UpdateStream {
   #sent = { seq: 0, width: 0 };
   #id = 0;
   #resets = 0;
+  #resetAt = -Infinity;
   #notBefore = 0;
   #mayLookAhead = false;
   readonly #startedAt: number;
@@ -48,6 +51,10 @@ export class UpdateStream {
   /** Makes the next update depend on nothing before it. */
   reset(): void {
     this.#resets++;
+    // A viewer that can paint nothing would otherwise be sent whole pictures as fast as it can fail.
+    const now = this.clock.now();
+    if (now - this.#resetAt < REPEATED_RESET_MS) this.#notBefore = now + REPEATED_RESET_MS / 2;
+    this.#resetAt = now;
     this.video?.interrupt();
     this.#held = undefined;
     this.#sent = { seq: 0, width: 0 };

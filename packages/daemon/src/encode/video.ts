@@ -1,7 +1,7 @@
 import type { Patch } from '@browser-stream/protocol';
 import { rateNeededFor } from './moving.js';
 import type { Picture } from './picture.js';
-import type { Size } from './raster.js';
+import type { Size } from '../size.js';
 
 interface Channel {
   encode(

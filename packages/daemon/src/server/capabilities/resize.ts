@@ -1,12 +1,12 @@
-import type { Size, Viewport } from '../../browser/viewport.js';
-import { LIMITS } from '../../limits.js';
+import type { Viewport } from '../../browser/viewport.js';
+import type { Size } from '../../size.js';
 import type { Capability } from '../hub.js';
 import type { Viewer } from '../viewer.js';
 
 const SMALLEST = 100;
 
 /** Sizes the page for the viewer that asked first. The next in line takes over when that one leaves or withdraws. */
-export function resize(viewport: Viewport, scale: number): Capability {
+export function resize(viewport: Viewport): Capability {
   const wishes = new Map<Viewer, Size>();
   let applied: Size | undefined;
   let applying = false;
@@ -21,14 +21,17 @@ export function resize(viewport: Viewport, scale: number): Capability {
     await apply();
   };
   const withdraw = (viewer: Viewer): void => void (wishes.delete(viewer) && apply());
-  const clamp = (side: number, limit: number): number => Math.max(SMALLEST, Math.min(side, Math.floor(limit / scale)));
+  const clamp = (side: number, limit: number): number => Math.max(SMALLEST, Math.min(side, limit));
   return {
     grants: ['resize.1'],
     leave: withdraw,
     on: {
       resize({ width, height }, viewer) {
         if (!width || !height) return withdraw(viewer);
-        wishes.set(viewer, { width: clamp(width, LIMITS.viewportWidth), height: clamp(height, LIMITS.viewportHeight) });
+        wishes.set(viewer, {
+          width: clamp(width, viewport.largest.width),
+          height: clamp(height, viewport.largest.height),
+        });
         return apply();
       },
     },

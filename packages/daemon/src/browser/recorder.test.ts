@@ -1,0 +1,15 @@
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, it, onTestFinished } from 'vitest';
+import { Recorder } from './recorder.js';
+
+it('says that a browser is too old to record, and leaves no file', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'recordings-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const send = async (method) => Promise.reject(new Error(`Protocol error (${method}): '${method}' wasn't found`));
+  const context = { newCDPSession: async () => ({ send, detach: async () => {} }) };
+  const recorder = new Recorder({ active: { page: { context: () => context } } });
+  await expect(recorder.start(join(folder, 'a.mp4'))).rejects.toThrow('too old to record');
+  expect([readdirSync(folder), recorder.recording]).toEqual([[], false]);
+});

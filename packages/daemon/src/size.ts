@@ -1,0 +1,5 @@
+/** A width and height in pixels. */
+export interface Size {
+  width: number;
+  height: number;
+}
