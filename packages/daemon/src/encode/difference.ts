@@ -1,7 +1,8 @@
 import type { Copy, Rect } from '@browser-stream/protocol';
-import { boxMatches, CELL_HEIGHT, CELL_WIDTH, countEdges, eachRow, Grid, type Raster } from './raster.js';
+import { matchingCells, NO_SHIFT, type Shift } from './match.js';
+import { CELL_HEIGHT, CELL_WIDTH, countEdges, eachRow, Grid, type Raster } from './raster.js';
 import { PATCH_PIXELS, spreadOf } from './regions.js';
-import { findShift, planCopies, type Shift } from './shift.js';
+import { findShift, planCopies } from './shift.js';
 
 /** How a new picture differs from the one that a viewer holds. */
 export interface Difference {
@@ -20,14 +21,6 @@ const FEWEST_FOR_A_SCROLL = 40;
 const BLOCK_ROWS = 8;
 // Text and flat design repeat the pixel to the left well over half of the time. Photographs seldom do.
 const PHOTO_EDGE_SHARE = 0.65;
-
-function rowsAreEqual(before: Raster, now: Raster, row: number): boolean {
-  const [start, end] = [row, row + 1].map((edge) => Math.min(now.height, edge * CELL_HEIGHT) * now.width * 4);
-  const [was, is] = [before, now].map(({ pixels }) =>
-    Buffer.from(pixels.buffer, pixels.byteOffset + start, end - start),
-  );
-  return was.equals(is);
-}
 
 /** A copied cell is lossy if any of the cells that it came from was. */
 function carryLossy(lossySince: Float64Array, grid: Grid, boxes: Rect[], { dx, dy }: Shift): Float64Array {
@@ -53,14 +46,11 @@ export async function compare(
   const grid = new Grid(now);
   const dirty = new Uint8Array(grid.count);
   const changed: number[] = [];
-  await eachRow(grid, (row) => {
-    if (before === now || rowsAreEqual(before, now, row)) return;
-    for (let cell = row * grid.columns; cell < (row + 1) * grid.columns; cell++) {
-      if (boxMatches(before, now, grid.pixelsOf(cell), 0, 0)) continue;
-      dirty[cell] = 1;
-      changed.push(cell);
-    }
-  });
+  const same = before === now ? new Uint8Array() : await matchingCells(before, now, NO_SHIFT);
+  for (let cell = same.indexOf(0); cell >= 0; cell = same.indexOf(0, cell + 1)) {
+    dirty[cell] = 1;
+    changed.push(cell);
+  }
   const spread = (): number => spreadOf(dirty, grid.columns, PATCH_PIXELS / CELL_WIDTH, PATCH_PIXELS / CELL_HEIGHT);
   const changedShare = spread();
   const shift = changed.length >= FEWEST_FOR_A_SCROLL ? findShift(before, now, grid, changed, hint) : undefined;

@@ -1,8 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Rect } from '@browser-stream/protocol';
-import sharp from 'sharp';
 import type { Size } from '../size.js';
-import type { Picture } from './picture.js';
 
 /** Decoded pixels, one RGBA word each. Signed, since V8 handles the upper half of the unsigned range as floats. */
 export interface Raster extends Size {
@@ -56,36 +54,6 @@ export class Grid {
   }
 }
 
-/** Whether a box of `now` equals the one `dx`, `dy` away in `before`. False if that one is off the picture. */
-export function boxMatches(
-  before: Raster,
-  now: Raster,
-  { x, y, width, height }: Rect,
-  dx: number,
-  dy: number,
-): boolean {
-  if (x + dx < 0 || y + dy < 0 || x + dx + width > now.width || y + dy + height > now.height) return false;
-  const was = before.pixels;
-  const is = now.pixels;
-  const offset = dy * now.width + dx;
-  for (let row = y; row < y + height; row++) {
-    let at = row * now.width + x;
-    const end = at + width;
-    // This is the daemon's hottest loop, and four at a time takes half as long.
-    for (let from = at + offset; at + 4 <= end; at += 4, from += 4) {
-      if (
-        (is[at] ^ was[from]) |
-        (is[at + 1] ^ was[from + 1]) |
-        (is[at + 2] ^ was[from + 2]) |
-        (is[at + 3] ^ was[from + 3])
-      )
-        return false;
-    }
-    for (; at < end; at++) if (is[at] !== was[at + offset]) return false;
-  }
-  return true;
-}
-
 /** How many pixels differ from the one to their left, in every `step`th row of a box. */
 export function countEdges({ pixels, width: stride }: Raster, { x, y, width, height }: Rect, step = 1): number {
   let edges = 0;
@@ -105,13 +73,4 @@ export async function eachRow({ rows }: Grid, work: (row: number) => void): Prom
     await setImmediate();
     sliceEnd = performance.now() + SLICE_MS;
   }
-}
-
-export function rasterOf(picture: Picture, { width, height }: Size): Promise<Raster> {
-  return picture.once(`raster ${width}x${height}`, async () => {
-    const image = sharp(picture.source.bytes, { ignoreIcc: true });
-    if (width !== picture.source.width) image.resize(width, height, { fit: 'fill', kernel: 'linear' });
-    const bytes = await image.ensureAlpha().raw().toBuffer();
-    return { width, height, pixels: new Int32Array(bytes.buffer, bytes.byteOffset, width * height) };
-  });
 }

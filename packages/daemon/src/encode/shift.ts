@@ -1,11 +1,6 @@
 import type { Rect } from '@browser-stream/protocol';
-import { boxMatches, countEdges, eachRow, type Grid, type Raster } from './raster.js';
-
-/** Where the content of the new picture was in the old one, relative to where it is now. */
-export interface Shift {
-  dx: number;
-  dy: number;
-}
+import { boxMatches, hasSource, matchingCells, type Shift } from './match.js';
+import { countEdges, type Grid, type Raster } from './raster.js';
 
 const PROBES = 24;
 const FEWEST_EDGES = 8;
@@ -68,22 +63,14 @@ export async function planCopies(
   now: Raster,
   grid: Grid,
   dirty: Uint8Array,
-  { dx, dy }: Shift,
+  shift: Shift,
 ): Promise<Rect[]> {
   const { columns, rows } = grid;
-  const fit = new Uint8Array(grid.count);
-  await eachRow(grid, (row) => {
-    for (let cell = row * columns; cell < (row + 1) * columns; cell++) {
-      const box = grid.pixelsOf(cell);
-      const hasSource =
-        box.x + dx >= 0 &&
-        box.y + dy >= 0 &&
-        box.x + dx + box.width <= now.width &&
-        box.y + dy + box.height <= now.height;
-      if (boxMatches(before, now, box, dx, dy)) fit[cell] = dirty[cell] ? Fit.Needed : Fit.Harmless;
-      else if (hasSource && dirty[cell]) fit[cell] = Fit.Harmless;
-    }
-  });
+  const fit = await matchingCells(before, now, shift);
+  for (let cell = 0; cell < fit.length; cell++) {
+    if (fit[cell]) fit[cell] = dirty[cell] ? Fit.Needed : Fit.Harmless;
+    else if (dirty[cell] && hasSource(now, grid.pixelsOf(cell), shift.dx, shift.dy)) fit[cell] = Fit.Harmless;
+  }
 
   const boxes: Rect[] = [];
   for (

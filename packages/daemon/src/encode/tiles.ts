@@ -1,9 +1,10 @@
 import type { Copy, FrameMetadata, Patch, Rect } from '@browser-stream/protocol';
 import type { Budget } from './budget.js';
+import { rasterOf } from './decode.js';
 import { compare, findPhotographic, type Difference } from './difference.js';
 import { losslessPatch, lossyPatch } from './patches.js';
 import type { Picture } from './picture.js';
-import { Grid, rasterOf, type Raster } from './raster.js';
+import { Grid, type Raster } from './raster.js';
 import type { Size } from '../size.js';
 import { findRegions } from './regions.js';
 
@@ -82,7 +83,8 @@ async function markRested(
   bytes: number,
   now: number,
 ): Promise<void> {
-  const rested = Uint8Array.from(lossySince, (since) => Number(since > 0 && since + REST_MS <= now));
+  const rested = new Uint8Array(lossySince.length);
+  lossySince.forEach((since, cell) => since > 0 && since + REST_MS <= now && (rested[cell] = 1));
   const photographic = await findPhotographic(raster, rested);
   for (let cell = rested.indexOf(1); cell >= 0 && bytes > 0; cell = rested.indexOf(1, cell + 1)) {
     exact[cell] = 1;
