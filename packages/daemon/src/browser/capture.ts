@@ -27,6 +27,10 @@ interface ScreencastFrame {
 
 const FIRST_FRAME_WAIT_MS = 1000;
 const RESIZE_SETTLE_MS = 150;
+// Chromium drops frames while this many are unacked.
+const MOST_UNACKED = 3;
+const BURST_OVER_MS = 250;
+const KEEPS_LAST_FRAME_SINCE = 156;
 
 /** The one screencast, which follows the active tab and runs only while it has settings. */
 export class Capture extends EventEmitter<{ picture: [Captured]; running: []; moved: [] }> {
@@ -36,14 +40,16 @@ export class Capture extends EventEmitter<{ picture: [Captured]; running: []; mo
   #settings?: CaptureSettings;
   #tab?: Tab;
   #firstFrame?: NodeJS.Timeout;
-  #resized?: NodeJS.Timeout;
+  #retake?: NodeJS.Timeout;
+  #burst = { frames: 0, lastAt: 0 };
 
   constructor(private readonly tabs: Tabs) {
     super();
     tabs.on('added', (tab) => {
       tab.cdp.on('Page.screencastFrame', (frame) => this.#receive(tab, frame));
       tab.cdp.on('Inspector.targetReloadedAfterCrash', () => tab === this.#tab && this.#restart());
-      tab.cdp.on('Page.frameResized', () => tab === this.#tab && this.#restartAfterResize());
+      // Chromium can drop the only frame that a still page paints at its new size.
+      tab.cdp.on('Page.frameResized', () => tab === this.#tab && this.#retakeIn(RESIZE_SETTLE_MS));
     });
     tabs.on('active', () => {
       this.emit('moved');
@@ -61,16 +67,24 @@ export class Capture extends EventEmitter<{ picture: [Captured]; running: []; mo
     this.#restart();
   }
 
-  /** Chromium can drop the only frame that a still page paints at its new size. A fresh start always takes one. */
-  #restartAfterResize(): void {
-    clearTimeout(this.#resized);
-    this.#resized = setTimeout(() => this.#restart(), RESIZE_SETTLE_MS).unref();
+  /** A fresh start always takes a picture. */
+  #retakeIn(ms: number): void {
+    clearTimeout(this.#retake);
+    this.#retake = setTimeout(() => this.#restart(), ms).unref();
+  }
+
+  /** A browser without `sendLastFrame` may have dropped the final frame of a burst, and says nothing of it. */
+  #retakeAfterBurst({ page }: Tab, now: number): void {
+    if (parseInt(page.context().browser()?.version() ?? '') >= KEEPS_LAST_FRAME_SINCE) return;
+    this.#burst = { frames: now - this.#burst.lastAt < BURST_OVER_MS ? this.#burst.frames + 1 : 1, lastAt: now };
+    if (this.#burst.frames >= MOST_UNACKED) this.#retakeIn(BURST_OVER_MS);
   }
 
   #restart(): void {
     const before = this.#tab;
     const tab = (this.#tab = this.#settings && this.tabs.active);
     clearTimeout(this.#firstFrame);
+    this.#burst.frames = 0;
     before?.tell('Page.stopScreencast');
     if (before !== tab) {
       // A tab in the background neither paints nor shows its caret unless it believes that it has the focus.
@@ -78,7 +92,6 @@ export class Capture extends EventEmitter<{ picture: [Captured]; running: []; mo
       tab?.tell('Emulation.setFocusEmulationEnabled', { enabled: true });
     }
     if (tab) {
-      // Chromium drops frames while three are unacked. `sendLastFrame` keeps the final one of a burst.
       tab.cdp.send('Page.startScreencast', { ...this.#settings, sendLastFrame: true }).catch(ignore);
       // A start that meets a navigation halfway is refused or yields nothing.
       this.#firstFrame = setTimeout(() => this.#restart(), FIRST_FRAME_WAIT_MS).unref();
@@ -94,6 +107,7 @@ export class Capture extends EventEmitter<{ picture: [Captured]; running: []; mo
     if (this.#ackAt > now) setTimeout(ack, this.#ackAt - now).unref();
     else ack();
     if (tab !== this.#tab) return;
+    this.#retakeAfterBurst(tab, now);
     const bytes = Buffer.from(data, 'base64');
     const header = sniffImage(bytes);
     if (!header || header.format !== this.#settings?.format) return;

@@ -9,9 +9,12 @@ export function watchPickers(core: PageCore): void {
   const POLL_MS = 100;
   const MOST_OPTIONS = 50_000;
   const LONGEST_LABEL = 300;
-  const OPEN =
-    'select:open, input:is([type=date], [type=time], [type=datetime-local], [type=month], [type=week], [type=color]):open';
-  if (!CSS.supports('selector(:open)')) return;
+  const CONTROLS =
+    ':is(select, input:is([type=date], [type=time], [type=datetime-local], [type=month], [type=week], [type=color]))';
+  const OPEN = `${CONTROLS}:open`;
+  if (!CSS.supports('selector(:open)')) {
+    return core.listen(['click'], () => core.active()?.matches(CONTROLS) && core.report('picker-unseen'));
+  }
 
   type Control = HTMLSelectElement | HTMLInputElement;
   let control: Control | undefined;
