@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClientMessages, FocusedField } from '@browser-stream/protocol';
 import { ignore, within } from '../errors.js';
 import type { Input } from './input.js';
@@ -7,6 +8,8 @@ import type { Tabs } from './tabs.js';
 import type { World, Worlds } from './worlds.js';
 
 const FIND_FOCUS_MS = 500;
+const FIND_FOCUS_TRIES = 20;
+const ASK_AGAIN_MS = 25;
 
 /** Text that goes in other than by keys, the field that has the focus, and what the page copies. */
 export class TextEntry extends EventEmitter<{ focus: [FocusedField | null]; copied: [text: string, byKey: boolean] }> {
@@ -59,12 +62,20 @@ export class TextEntry extends EventEmitter<{ focus: [FocusedField | null]; copi
     );
   }
 
+  /** Just after the focus crosses between processes, the frame that it left still claims it, so they are asked again. */
+  async #findKeyboard(tab: Tab): Promise<World | undefined> {
+    for (let tries = 1; ; tries++) {
+      const claims: World[] = [];
+      const asked = this.worlds.of(tab).map(async (world) => (await world.call('hasKeyboard')) && claims.push(world));
+      await within(FIND_FOCUS_MS, Promise.allSettled(asked));
+      if (claims.length < 2 || tries === FIND_FOCUS_TRIES) return claims[0];
+      await sleep(ASK_AGAIN_MS);
+    }
+  }
+
   /** The browser's own clipboard is left alone: it may be its owner's, and the text may be a password. */
   async #paste(tab: Tab, text: string): Promise<void> {
-    const asked = this.worlds
-      .of(tab)
-      .map(async (world) => ((await world.call('hasKeyboard')) ? world : Promise.reject()));
-    const world = await within(FIND_FOCUS_MS, Promise.any(asked).catch(ignore));
+    const world = await this.#findKeyboard(tab);
     const rest = world ? await world.call('paste', text) : text;
     if (rest) await tab.cdp.send('Input.insertText', { text: String(rest) });
   }

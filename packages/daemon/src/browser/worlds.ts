@@ -13,7 +13,6 @@ export class World {
   constructor(
     readonly session: FrameSession,
     readonly frameId: string,
-
     readonly contextId: number,
     private readonly sessions: FrameSessions,
   ) {}
