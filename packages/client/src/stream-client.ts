@@ -1,15 +1,9 @@
 import { EXTENSIONS, isGranted, maySend, parseServerMessage } from '@browser-stream/protocol';
-import type {
-  ClientMessage,
-  Extension,
-  FrameMetadata,
-  ServerMessage,
-  ServerMessages,
-  TabInfo,
-} from '@browser-stream/protocol';
+import type { ClientMessage, Extension, ServerMessage, ServerMessages, TabInfo } from '@browser-stream/protocol';
 import { toRouteUrl, toSocketUrl } from './address.js';
 import { Connection, type StreamState, type WebSocketConstructor } from './connection.js';
 import { Emitter } from './emitter.js';
+import { STATE_TYPES, type LatestMessages, type PaintedFrame, type StreamEvents, type StreamStats } from './events.js';
 import { Heartbeat } from './heartbeat.js';
 import { Meter } from './meter.js';
 import { Preferences, type StreamSettings } from './preferences.js';
@@ -28,61 +22,6 @@ export interface StreamClientOptions extends StreamSettings {
   /** The global one by default. */
   WebSocket?: WebSocketConstructor;
 }
-
-/** A picture that has been painted. */
-export interface PaintedFrame {
-  seq?: number;
-  /** In image pixels. */
-  width: number;
-  height: number;
-  metadata: FrameMetadata;
-  encoding: 'jpeg' | 'png' | 'webp' | 'tiles' | 'video';
-  /** Every pixel is known to equal the source. */
-  exact: boolean;
-  /** From capture to paint. Undefined if the server does not stamp its frames. */
-  ageMs?: number;
-}
-
-/** Current figures. */
-export interface StreamStats {
-  fps: number;
-  bytesPerSecond: number;
-  frameAgeMs?: number;
-  roundTripMs?: number;
-  encoding?: PaintedFrame['encoding'];
-  /** Why motion comes as still images. Undefined while video can be used. */
-  videoUnavailable?: string;
-}
-
-/** Each server message by its `type`, with `frame` and `error` replaced, and two events of the client's own. */
-export interface StreamEvents extends Omit<ServerMessages, 'frame' | 'error'> {
-  /** A picture was painted. */
-  frame: PaintedFrame;
-  error: StreamError;
-  state: StreamState;
-  /** A message of a type that this version does not know. */
-  unknown: { type: string };
-}
-
-/** The newest message of each type that describes a state. */
-export type LatestMessages = Partial<
-  Pick<
-    ServerMessages,
-    'hello' | 'status' | 'tabs' | 'navigation' | 'cursor' | 'focus' | 'prompt' | 'handoff' | 'video_status'
-  >
->;
-
-const STATES: readonly string[] = [
-  'hello',
-  'status',
-  'tabs',
-  'navigation',
-  'cursor',
-  'focus',
-  'prompt',
-  'handoff',
-  'video_status',
-] satisfies (keyof LatestMessages)[];
 
 /** A connection to a stream. It connects at once, and keeps reconnecting until `close()`. */
 export class StreamClient extends Emitter<StreamEvents> {
@@ -305,7 +244,7 @@ export class StreamClient extends Emitter<StreamEvents> {
   #handle(message: ServerMessage): void {
     if (message.type === 'frame') return this.#queue.pushFrame(message);
     if (message.type === 'error') return this.emit('error', new StreamError('server', message.message));
-    if (STATES.includes(message.type)) this.#latest = { ...this.#latest, [message.type]: message };
+    if (STATE_TYPES.includes(message.type)) this.#latest = { ...this.#latest, [message.type]: message };
     if (message.type === 'url') this.#url = message.url;
     if (message.type === 'tabs') this.#url = message.tabs.find((tab) => tab.active)?.url ?? this.#url;
     if (message.type === 'pong') this.#heartbeat.pong(message.sentAt, message.timestamp);

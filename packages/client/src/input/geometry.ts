@@ -1,5 +1,5 @@
 import type { Rect } from '@browser-stream/protocol';
-import type { PaintedFrame } from '../stream-client.js';
+import type { PaintedFrame } from '../events.js';
 
 export interface Point {
   x: number;
