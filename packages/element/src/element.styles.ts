@@ -11,6 +11,7 @@ export const styles = css`
     --radius: var(--browser-stream-radius, 8px);
     --muted: color-mix(in srgb, var(--text) 72%, var(--surface));
     --line: color-mix(in srgb, var(--text) 18%, var(--surface));
+    --edge: color-mix(in srgb, var(--text) 50%, var(--surface));
     --tint: color-mix(in srgb, var(--text) 8%, transparent);
     position: relative;
     display: flex;
@@ -67,6 +68,8 @@ export const styles = css`
     inset: 0;
     display: none;
     border: 2px solid var(--accent);
+    /* Two tones, so that it shows on a page of any colour. */
+    box-shadow: inset 0 0 0 1px var(--on-accent);
     pointer-events: none;
   }
   .ring span {
@@ -84,6 +87,10 @@ export const styles = css`
   }
   .stage:not(.pointed) > input:focus ~ .ring {
     display: block;
+  }
+  /* The field that takes the page's keys takes Tab too, and would stand between the keyboard and the prompt. */
+  .stage:has(.prompt [data-focus]) > input {
+    visibility: hidden;
   }
   .veil {
     position: absolute;
@@ -108,6 +115,12 @@ export const styles = css`
     padding: 16px 22px;
     text-align: center;
   }
+  .blank .status .quiet {
+    border-color: transparent;
+    background: none;
+    box-shadow: none;
+    color: var(--muted);
+  }
   .status p {
     color: var(--muted);
   }
@@ -123,17 +136,20 @@ export const styles = css`
     border-radius: 50%;
     animation: spin 0.9s linear infinite;
   }
-  .recording {
+  .badges {
     position: absolute;
     top: 8px;
     right: 8px;
+    display: flex;
+    pointer-events: none;
+  }
+  .recording {
     padding: 2px 10px;
     border-radius: 99px;
     background: #c62828;
     color: #fff;
     font-size: 12px;
     font-weight: 600;
-    pointer-events: none;
   }
   .recording::before {
     content: '● ' / '';

@@ -5,6 +5,7 @@ import { property } from 'lit/decorators/property.js';
 import { classMap } from 'lit/directives/class-map.js';
 import { styles } from './element.styles.js';
 import { ConnectionController } from './controllers/connection.js';
+import { FocusController } from './controllers/focus.js';
 import { HandoffController } from './controllers/handoff.js';
 import { InputController } from './controllers/input.js';
 import { PromptController } from './controllers/prompt.js';
@@ -13,7 +14,7 @@ import { TrayController } from './controllers/tray.js';
 import { VisibilityController } from './controllers/visibility.js';
 import { announce, type ElementState } from './events.js';
 import { words } from './views/parts.js';
-import { obstacleOf, statusView } from './views/status.js';
+import { obstacleOf, recordingView, statusView } from './views/status.js';
 import { toolbar } from './views/toolbar.js';
 import { viewStyles } from './views/views.styles.js';
 
@@ -116,6 +117,12 @@ export class BrowserStreamElement extends LitElement {
     [this.#size, this.#tray, this.#handoff, this.#input, this.#prompt],
   );
 
+  constructor() {
+    super();
+    // Last, so that it acts once the input is bound and a prompt has had its turn at the focus.
+    new FocusController(this);
+  }
+
   /** The client underneath, while there is a `src`. */
   get client(): StreamClient | undefined {
     return this.#connection.client;
@@ -126,9 +133,9 @@ export class BrowserStreamElement extends LitElement {
     return this.#connection.state;
   }
 
-  /** Sends the keyboard to the remote page. */
+  /** Sends the keyboard to the remote page, or to its prompt while one is open. */
   override focus(options?: FocusOptions): void {
-    if (!this.#input.focus()) super.focus(options);
+    if (!this.#prompt.focus() && !this.#input.focus()) super.focus(options);
   }
 
   /** @internal */
@@ -141,14 +148,20 @@ export class BrowserStreamElement extends LitElement {
   protected override render(): unknown {
     const input = this.#input;
     const obstructed = Boolean(obstacleOf(this.#connection));
-    const stage = { stage: true, resizes: this.fit === 'resize', obstructed, pointed: input.pointed };
+    const stage = {
+      stage: true,
+      resizes: this.fit === 'resize',
+      obstructed,
+      blank: !this.#connection.ratio,
+      pointed: input.pointed,
+    };
     return html`<div class="frame" @keydown=${keepInside} @keyup=${keepInside} @keypress=${keepInside}>
       ${this.controls ? toolbar(this, () => this.focus()) : nothing} ${this.#handoff.render()}
       <div class=${classMap(stage)} part="stage" @pointerdown=${input.notePointer} @focusout=${input.noteFocusLeft}>
         <canvas part="screen" role="img" aria-label="Picture of the remote page"></canvas>
         <div class="ring" aria-hidden="true"><span>${words('leave-hint', 'Shift+Esc to leave')}</span></div>
-        ${this.client?.status?.recording ? html`<span class="recording" part="recording" role="status">${words('recording', 'Recording')}</span>` : nothing}
-        ${input.render()} ${statusView(this.#connection)} ${this.#tray.render()} ${this.#prompt.render()}
+        ${recordingView(this.client)} ${input.render()} ${statusView(this.#connection)} ${this.#tray.render()}
+        ${this.#prompt.render()}
       </div>
     </div>`;
   }

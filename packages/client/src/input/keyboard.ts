@@ -27,6 +27,8 @@ export function bindKeyboard(binding: Binding, sink: HTMLElement, onCopyGesture:
     const { key, shiftKey } = event;
     if (event.isComposing || event.keyCode === IME_KEY_CODE || ['Dead', 'Process', 'Unidentified'].includes(key))
       return;
+    // Until there is a picture there is no page to tab through, and the host may be offering a button to try again.
+    if (key === 'Tab' && !binding.client.frame) return;
     if (isShortcut(event, 'v') || (shiftKey && key === 'Insert')) return;
     event.preventDefault();
     // Tab goes to the page, so this is the way out. The next Tab carries on from here.

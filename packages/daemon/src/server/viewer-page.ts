@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import type { ServerResponse } from 'node:http';
 
-const STYLE = ':root{color-scheme:light dark}body{margin:0}browser-stream{width:100%;height:100dvh;aspect-ratio:auto}';
+const STYLE =
+  ':root{color-scheme:light dark}body{margin:0}h1{position:fixed;clip-path:inset(50%);pointer-events:none}browser-stream{width:100%;height:100dvh;aspect-ratio:auto}';
 // The page's own address is the stream's, with whatever token and settings it carries.
 const SCRIPT = "document.querySelector('browser-stream').setAttribute('src',location.href)";
 const PAGE = `<!doctype html>
@@ -12,7 +13,7 @@ const PAGE = `<!doctype html>
 <title>browser-stream</title>
 <link rel="icon" href="data:,">
 <style>${STYLE}</style>
-<main><browser-stream controls></browser-stream></main>
+<main><h1>Remote browser</h1><browser-stream controls></browser-stream></main>
 <script src="browser-stream.js"></script>
 <script>${SCRIPT}</script>
 </html>

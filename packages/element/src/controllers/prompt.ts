@@ -1,18 +1,18 @@
 import { uploadFiles, type StreamClient } from '@browser-stream/client';
 import type { Prompt } from '@browser-stream/protocol';
-import { nothing } from 'lit';
+import { html, nothing } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import { announce, type PromptDetail } from '../events.js';
 import { authView, dialogView } from '../views/dialog.js';
 import { FileView } from '../views/file.js';
-import type { PromptView, View } from '../views/parts.js';
+import { words, type PromptView, type View } from '../views/parts.js';
 import { pickerView } from '../views/picker.js';
 import { SelectView } from '../views/select.js';
 import { find, isInteractive, type ClientController, type Host } from './host.js';
 
 /** Draws the browser UI that the picture lacks, unless the host cancels `stream-prompt` to draw its own. */
 export class PromptController implements ClientController {
-  #current?: { prompt: Prompt; abort: AbortController; view?: PromptView };
+  #current?: { prompt: Prompt; abort: AbortController; view?: PromptView; unattended: boolean };
   #justOpened = false;
   #returnFocus = false;
 
@@ -38,15 +38,36 @@ export class PromptController implements ClientController {
   hostUpdated(): void {
     const { host } = this;
     // A prompt that the agent caused must not take the keyboard from someone typing elsewhere on the host page.
-    const hasFocus = this.#returnFocus || host.matches(':focus-within');
+    const hasFocus = this.#hasFocus;
     const root = find(host, '.prompt');
     if (this.#justOpened && root) this.#current?.view?.opened?.(root, hasFocus);
-    if (this.#justOpened && root && hasFocus) find(host, '.prompt [data-focus]')?.focus({ preventScroll: true });
+    if (this.#justOpened && root && hasFocus) this.focus();
     else if (this.#returnFocus) this.focusPage();
     this.#justOpened = this.#returnFocus = false;
   }
 
+  /** Returns false if there is no prompt to answer. */
+  focus(): boolean {
+    const control = find(this.host, '.prompt [data-focus]');
+    control?.focus({ preventScroll: true });
+    return Boolean(control);
+  }
+
+  /** A screen reader reads a prompt that takes the focus. Of any other it has to be told. */
   render(): View {
+    const view = this.#renderPrompt();
+    const isNews = view !== nothing && this.#current?.unattended;
+    return html`${view}
+      <div class="hidden" aria-live="polite">
+        ${isNews ? words('asking', 'The remote page is waiting for an answer.') : nothing}
+      </div>`;
+  }
+
+  get #hasFocus(): boolean {
+    return this.#returnFocus || this.host.matches(':focus-within');
+  }
+
+  #renderPrompt(): View {
     const current = this.#current;
     const interactive = isInteractive(this.host);
     // Someone who only watches still needs to see why the page has stopped.
@@ -68,7 +89,12 @@ export class PromptController implements ClientController {
       upload: (files, options) => uploadFiles(client, id, files, options),
     };
     const drawn = announce(this.host, 'stream-prompt', detail);
-    this.#current = { prompt, abort, view: drawn ? this.#viewOf(client, prompt, detail) : undefined };
+    this.#current = {
+      prompt,
+      abort,
+      view: drawn ? this.#viewOf(client, prompt, detail) : undefined,
+      unattended: !this.#hasFocus,
+    };
     this.#justOpened = true;
   }
 

@@ -57,8 +57,10 @@ export class TrayController implements ClientController {
   render(): View {
     const downloads = this.host.viewOnly ? [] : [...this.#downloads.values()];
     return html`<div class="tray" aria-live="polite">
-      ${downloads.map((download) => this.#renderDownload(download))}
-      ${this.#notice && html`<div class="card toast" part="notice"><span class="grow">${this.#notice}</span>${iconButton('close', 'Dismiss', () => this.notify(undefined))}</div>`}
+      <div class="toasts">
+        ${downloads.map((download) => this.#renderDownload(download))}
+        ${this.#notice && html`<div class="card toast" part="notice"><span class="grow">${this.#notice}</span>${iconButton('close', 'Dismiss', () => this.notify(undefined))}</div>`}
+      </div>
     </div>`;
   }
 

@@ -34,7 +34,7 @@ export function dialogView(
         dialogType === 'prompt' ? 'dialog' : 'alertdialog',
         html`<bdi>${origin}</bdi> ${words('says', 'says')}`,
         html`<p id="message" tabindex="0" dir="auto">${text}</p>
-          ${interactive ? controls : nothing}`,
+          ${interactive ? controls : html`<small>${words('watching', 'Only someone in control can answer.')}</small>`}`,
         detail,
         detail.accept,
       ),
@@ -45,10 +45,14 @@ export function dialogView(
 export function authView({ origin }: Prompt & { kind: 'auth' }, detail: PromptDetail): PromptView {
   // No autofill: the browser would offer the host page's passwords for the remote site.
   const body = html`<p id="message">${words('auth', 'This site asks for a username and password.')}</p>
-    <label
-      >${words('username', 'Username')}<input name="username" autocomplete="off" autocapitalize="off" data-focus
-    /></label>
-    <label>${words('password', 'Password')}<input name="password" type="password" autocomplete="new-password" /></label>
+    <div class="fields">
+      <label
+        >${words('username', 'Username')}<input name="username" autocomplete="off" autocapitalize="off" data-focus
+      /></label>
+      <label
+        >${words('password', 'Password')}<input name="password" type="password" autocomplete="new-password"
+      /></label>
+    </div>
     <div class="actions">${cancelAndOk(detail.cancel)}</div>`;
   return { render: () => modal('dialog', html`<bdi>${origin}</bdi>`, body, detail, detail.accept) };
 }

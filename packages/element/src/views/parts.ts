@@ -61,6 +61,8 @@ export function onEscape(cancel: () => void): (event: KeyboardEvent) => void {
 }
 
 const GAP = 4;
+// Four and a half rows for a finger: the half shows that the list scrolls.
+const LEAST_HEIGHT = 184;
 
 /** Puts a popup under the remote control that it belongs to, or above it where there is more room, inside the stage. */
 export function anchor(popup: HTMLElement, rect: Rect, client: StreamClient): void {
@@ -74,8 +76,8 @@ export function anchor(popup: HTMLElement, rect: Rect, client: StreamClient): vo
   const [above, below] = [top - GAP, stage.clientHeight - bottom - GAP];
   const goesBelow = popup.offsetHeight <= below || below >= above;
   // A small stage has room on neither side, and the popup then covers the control.
-  popup.style.maxHeight = `${Math.min(320, stage.clientHeight, Math.max(120, goesBelow ? below : above))}px`;
+  popup.style.maxHeight = `${Math.min(320, stage.clientHeight, Math.max(LEAST_HEIGHT, goesBelow ? below : above))}px`;
   popup.style.minWidth = `${clamp(rect.width * scale, stage.clientWidth)}px`;
-  popup.style.left = `${clamp(canvas.offsetLeft + rect.x * scale, stage.clientWidth - popup.offsetWidth)}px`;
-  popup.style.top = `${clamp(goesBelow ? bottom : top - popup.offsetHeight, stage.clientHeight - popup.offsetHeight)}px`;
+  popup.style.left = `${clamp(canvas.offsetLeft + rect.x * scale, stage.clientWidth - popup.offsetWidth - GAP)}px`;
+  popup.style.top = `${clamp(goesBelow ? bottom : top - popup.offsetHeight, stage.clientHeight - popup.offsetHeight - GAP)}px`;
 }

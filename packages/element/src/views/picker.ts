@@ -26,30 +26,26 @@ export function pickerView(
     render: () =>
       html`<div class="prompt" @keydown=${onEscape(detail.cancel)}>
         <div class="shield" @pointerdown=${detail.cancel}></div>
-        <form
-          class="card popup picker"
-          part="prompt picker"
-          role="dialog"
-          aria-label=${name}
-          @submit=${onSubmit(detail.accept)}
-        >
-          <input
-            name="value"
-            type=${inputType}
-            aria-label=${name}
-            min=${min || nothing}
-            max=${max || nothing}
-            step=${step || nothing}
-            .value=${value}
-            data-focus
-            @keydown=${() => (picksOnce = false)}
-            @change=${({ target }: Event) => submitOnceClosed(target as HTMLInputElement)}
-          />
-          ${cancelAndOk(detail.cancel)}
-        </form>
+        <div class="card popup picker" part="prompt picker" role="dialog" aria-label=${name}>
+          <form @submit=${onSubmit(detail.accept)}>
+            <input
+              name="value"
+              type=${inputType}
+              aria-label=${name}
+              min=${min || nothing}
+              max=${max || nothing}
+              step=${step || nothing}
+              .value=${value}
+              data-focus
+              @keydown=${() => (picksOnce = false)}
+              @change=${({ target }: Event) => submitOnceClosed(target as HTMLInputElement)}
+            />
+            ${cancelAndOk(detail.cancel)}
+          </form>
+        </div>
       </div>`,
     opened(root, hasFocus) {
-      anchor(root.querySelector('form')!, rect, client);
+      anchor(root.querySelector<HTMLElement>('.picker')!, rect, client);
       try {
         if (hasFocus) root.querySelector('input')?.showPicker();
       } catch {

@@ -1,3 +1,4 @@
+import type { StreamClient } from '@browser-stream/client';
 import { html, nothing } from 'lit';
 import type { ConnectionController } from '../controllers/connection.js';
 import { icon, words, type View } from './parts.js';
@@ -18,6 +19,13 @@ export function obstacleOf({
   return state === 'connecting' || !ratio ? { slot: 'connecting', title: 'Connecting…', busy: true } : undefined;
 }
 
+/** The live region is always there, since a screen reader may skip one that arrives with its text. */
+export function recordingView(client: StreamClient | undefined): View {
+  return html`<div class="badges" aria-live="polite">
+    ${client?.status?.recording ? html`<span class="recording" part="recording">${words('recording', 'Recording')}</span>` : nothing}
+  </div>`;
+}
+
 export function statusView(connection: ConnectionController): View {
   const { state, error, client } = connection;
   const obstacle = obstacleOf(connection);
@@ -26,7 +34,7 @@ export function statusView(connection: ConnectionController): View {
     ${
       obstacle
         ? html`<slot name=${obstacle.slot}>
-            <div class="card">
+            <div class="card ${failed ? '' : 'quiet'}">
               ${obstacle.busy ? html`<span class="spinner"></span>` : failed ? icon('warning') : nothing}
               <strong>${obstacle.title}</strong>
               ${error && html`<p>${error.message}</p>`}

@@ -15,6 +15,7 @@ function renderTab(
     <button
       class="title"
       title=${name}
+      aria-description=${active ? 'Current tab' : nothing}
       ?disabled=${!enabled}
       @click=${() => send({ type: 'tab', action: 'select', tabId })}
     >

@@ -39,6 +39,9 @@ export const viewStyles = css`
     color: inherit;
     font: inherit;
   }
+  input {
+    border-color: var(--edge);
+  }
   button,
   .button {
     position: relative;
@@ -97,6 +100,10 @@ export const viewStyles = css`
     display: flex;
     gap: 8px;
     justify-content: end;
+    margin-inline-start: auto;
+  }
+  .actions button {
+    min-width: 72px;
   }
   .card {
     border: 1px solid var(--line);
@@ -144,6 +151,9 @@ export const viewStyles = css`
     min-width: 128px;
     background: var(--surface);
     color: inherit;
+  }
+  .tab[aria-current='false'] + [aria-current='false'] {
+    background: linear-gradient(var(--line) 0 0) left / 1px 50% no-repeat;
   }
   .tab .title {
     display: block;
@@ -232,6 +242,10 @@ export const viewStyles = css`
     overflow: auto;
     white-space: pre-wrap;
   }
+  .fields {
+    display: grid;
+    gap: 10px;
+  }
   .dialog label {
     display: grid;
     gap: 2px;
@@ -247,7 +261,7 @@ export const viewStyles = css`
     max-width: 100%;
     overflow: auto;
   }
-  .picker {
+  .picker form {
     display: flex;
     flex-wrap: wrap;
     gap: 6px;
@@ -293,14 +307,19 @@ export const viewStyles = css`
     position: absolute;
     right: 0;
     bottom: 0;
-    display: grid;
-    gap: 8px;
+    display: flex;
+    /* Starts scrolled to its end, where the newest is. */
+    flex-direction: column-reverse;
     width: min(360px, 100%);
     max-height: 100%;
-    padding: 10px;
     overflow: auto;
-    grid-template-columns: 100%;
     pointer-events: none;
+  }
+  .toasts {
+    display: grid;
+    gap: 8px;
+    grid-template-columns: 100%;
+    padding: 10px;
   }
   .toast {
     display: flex;
@@ -315,6 +334,17 @@ export const viewStyles = css`
     font-weight: 600;
   }
 
+  @container (max-height: 280px) {
+    .dialog {
+      padding: 10px 12px;
+    }
+    .dialog form {
+      gap: 6px;
+    }
+    .fields {
+      grid-template-columns: 1fr 1fr;
+    }
+  }
   @keyframes load {
     from {
       scale: 0 1;
