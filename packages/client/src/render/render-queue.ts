@@ -111,9 +111,15 @@ export class RenderQueue {
         this.#startAfresh();
       }
       if (id !== undefined) this.host.ack(id, performance.now() - arrivedAt);
-      if ('cause' in outcome) this.host.failed(outcome.cause);
-      else this.host.painted(outcome.update);
+      if ('update' in outcome) this.host.painted(outcome.update);
+      else if (isFrame || !this.#awaitsOtherCodec(item, outcome.cause)) this.host.failed(outcome.cause);
     }
     this.#running = false;
+  }
+
+  /** Firefox has H.264 only where the system does. The server answers the refresh with VP8, so nothing is wrong yet. */
+  #awaitsOtherCodec({ kind }: BinaryUpdate, cause: unknown): boolean {
+    const isUnsupported = (cause as Error | undefined)?.name === 'NotSupportedError';
+    return kind === 'video' && isUnsupported && this.#videoFailures < VIDEO_FAILURES;
   }
 }
