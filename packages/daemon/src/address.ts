@@ -1,12 +1,25 @@
+import { LIMITS } from './limits.js';
+
 const LOOKS_LIKE_HOST_AND_PORT = /^[^:/]+:\d+([/?#]|$)/;
-const LOCAL_HOST = /^(localhost|[^/]+\.localhost|\d+(\.\d+){3}|\[[\da-f:]+\])(:\d+)?([/?#]|$)/i;
+const LOCAL_HOST = /^(localhost|[^/?#\\]+\.localhost|\d+(\.\d+){3}|\[[\da-f:]+\])(:\d+)?([/?#]|$)/i;
+const FILE_PATH_OR_NUMBER = /^([/\\.~]|\d+$)/;
+const AUTHORITY = /^(?:https?|wss?|ftp|file):[/\\]*([^/\\?#]*)/i;
+
+/** Encoding a host name that is not ASCII takes quadratic time, so a long one would stop the process for minutes. */
+function checkHostLength(address: string): void {
+  const authority = AUTHORITY.exec(address.replace(/[\t\r\n]/g, ''))?.[1] ?? '';
+  // A file URL has no credentials, so the parser takes them for part of its host.
+  const host = /^file:/i.test(address) ? authority : authority.slice(authority.lastIndexOf('@') + 1);
+  if (host.length > LIMITS.hostChars) throw new Error('The host name in this address is too long. Check the address.');
+}
 
 /** Reads an address as a person types it: `example.com` is https, and `localhost:3000` or an IP address is http. */
 export function parseAddress(typed: string): URL {
   const text = typed.trim();
   const hasScheme = /^[a-z][a-z\d+.-]*:/i.test(text) && !LOOKS_LIKE_HOST_AND_PORT.test(text);
   const address = hasScheme ? text : `${LOCAL_HOST.test(text) ? 'http' : 'https'}://${text}`;
-  if (!URL.canParse(address) || text.startsWith('/')) {
+  checkHostLength(address);
+  if (FILE_PATH_OR_NUMBER.test(text) || !URL.canParse(address)) {
     throw new Error(`"${text.slice(0, 200)}" is not a URL. Write it like example.com or https://example.com/path.`);
   }
   return new URL(address);

@@ -1,6 +1,8 @@
 import { EventEmitter } from 'node:events';
 import type { ServerMessages } from '@browser-stream/protocol';
+import { ignore } from '../errors.js';
 import { LIMITS } from '../limits.js';
+import type { Supervisor } from './supervisor.js';
 import type { Tabs } from './tabs.js';
 
 export type LogMessage = ServerMessages['console' | 'page_error'];
@@ -27,13 +29,15 @@ function show({ type, subtype, value, description, preview }: RemoteValue): stri
 }
 
 function clip(text: string): string {
-  const extra = text.length - LIMITS.consoleLineChars;
-  return extra > 0 ? `${text.slice(0, LIMITS.consoleLineChars)}… (${extra} more characters)` : text;
+  if (text.length <= LIMITS.consoleLineChars) return text;
+  // Strict JSON parsers refuse half of a surrogate pair.
+  const kept = text.slice(0, LIMITS.consoleLineChars).replace(/[\ud800-\udbff]$/, '');
+  return `${kept}… (${text.length - kept.length} more characters)`;
 }
 
 /** The active tab's console lines and uncaught exceptions. */
 export class PageLog extends EventEmitter<{ message: [LogMessage] }> {
-  constructor(tabs: Tabs) {
+  constructor(supervisor: Supervisor, tabs: Tabs) {
     super();
     // A new session is sent the page's whole log again, so what was heard before a lost attachment is skipped.
     const heardUntil = new Map<string, number>();
@@ -50,6 +54,9 @@ export class PageLog extends EventEmitter<{ message: [LogMessage] }> {
         release ??= setTimeout(() => {
           release = undefined;
           tab.tell('Runtime.releaseObjectGroup', { objectGroup: 'console' });
+          // Playwright keeps the last 200 lines and errors whole, whatever their size. A borrowed page's are its owner's.
+          if (supervisor.connection?.kind !== 'borrowed')
+            Promise.all([tab.page.clearConsoleMessages(), tab.page.clearPageErrors()]).catch(ignore);
         }, RELEASE_AFTER_MS).unref();
       };
       tab.cdp.on('Runtime.consoleAPICalled', ({ type, args, timestamp }) => {

@@ -50,7 +50,7 @@ export class RemoteBrowser {
     this.viewport = new Viewport(tabs, viewport, scale);
     this.capture = new Capture(tabs);
     this.input = new Input(supervisor, tabs);
-    this.log = new PageLog(tabs);
+    this.log = new PageLog(supervisor, tabs);
     this.navigation = new Navigation(supervisor, tabs);
     this.video = new VideoEncoders(supervisor);
     this.recorder = new Recorder(tabs);

@@ -10,6 +10,7 @@ export class Tab {
   url = '';
   /** Whether the page's process has answered yet. Until it has, page events may be missed. */
   listening = false;
+  #nextDocument?: Promise<unknown>;
 
   constructor(
     readonly id: string,
@@ -34,7 +35,10 @@ export class Tab {
 
   /** Resolves when the next document has been parsed. */
   nextDocument(): Promise<unknown> {
-    return new Promise((resolve) => this.cdp.once('Page.domContentEventFired', resolve));
+    // Shared, or each navigation that brings no document would leave a listener behind.
+    return (this.#nextDocument ??= new Promise((resolve) =>
+      this.cdp.once('Page.domContentEventFired', () => resolve((this.#nextDocument = undefined))),
+    ));
   }
 
   /** Stops a script that never yields, since it would block a navigation too. */

@@ -9,8 +9,8 @@ export interface QueuedEvent {
 export interface EventSink {
   /** `taken` is called once the socket has taken the text. */
   write(text: string, taken: () => void): void;
-  /** The event, if any, that tells this viewer how many log lines it lost. */
-  describeLoss(lines: number): string | undefined;
+  /** The event that tells this viewer how many log lines it lost. */
+  describeLoss(lines: number): string;
 }
 
 // Enough to keep a socket busy, and little enough that a picture never waits long behind events.
@@ -32,6 +32,12 @@ export class EventQueue {
     if (this.#queue.length >= this.limit.events || this.#queuedChars >= this.limit.chars) this.#shed();
     this.#queue.push(event);
     this.#queuedChars += event.text.length;
+    this.#flush();
+  }
+
+  /** Counts lines that were dropped before they got here. A count, unlike an event, cannot be shed. */
+  noteLoss(lines: number): void {
+    this.#lostLines += lines;
     this.#flush();
   }
 

@@ -1,7 +1,11 @@
 import type { InputMessage } from '../browser/input.js';
+import { LIMITS } from '../limits.js';
 
-// More than any keyboard can hold down, so that made-up key names cannot fill memory.
-const MOST_HELD = 64;
+// No real key has a longer name, and made-up ones must not fill memory.
+const LONGEST_NAME = 64;
+const MOST_TOUCHES = 64;
+
+const keyName = ({ key, code }: { key?: string; code?: string }): string => `key ${code || key}`;
 
 /** The keys, buttons and touches that one viewer has down. */
 export class HeldInput {
@@ -11,24 +15,23 @@ export class HeldInput {
   note(message: InputMessage): void {
     switch (message.type) {
       case 'input_keyboard': {
-        const { eventType, key, code, windowsVirtualKeyCode } = message;
-        const name = `key ${code || key}`;
-        if (eventType === 'keyUp') this.#releases.delete(name);
-        else if (eventType !== 'char' && name.length < 64)
-          this.#hold(name, {
-            type: message.type,
+        const { type, eventType, key = '', code = '', windowsVirtualKeyCode } = message;
+        if (eventType === 'keyUp') this.#releases.delete(keyName(message));
+        else if (eventType !== 'char' && Math.max(key.length, code.length) <= LONGEST_NAME)
+          this.#holdKey(keyName(message), {
+            type,
             eventType: 'keyUp',
-            key: key?.slice(0, 64),
-            code,
+            key: message.key,
+            code: message.code,
             windowsVirtualKeyCode,
           });
         return;
       }
       case 'input_mouse': {
-        const { eventType, button = 'left', x, y } = message;
+        const { type, eventType, button = 'left', x, y } = message;
         if (eventType === 'mouseReleased') this.#releases.delete(button);
         if (eventType === 'mousePressed')
-          this.#hold(button, { type: message.type, eventType: 'mouseReleased', button, x, y });
+          this.#releases.set(button, { type, eventType: 'mouseReleased', button, x, y });
         for (const release of this.#releases.values())
           if (release.type === 'input_mouse') Object.assign(release, { x, y });
         return;
@@ -38,7 +41,7 @@ export class HeldInput {
         const ids = touchPoints.map(({ id }, index) => id ?? index);
         if (eventType === 'touchCancel' || (eventType === 'touchEnd' && !ids.length)) this.#touches.clear();
         else if (eventType === 'touchEnd') ids.forEach((id) => this.#touches.delete(id));
-        else if (this.#touches.size < MOST_HELD) ids.forEach((id) => this.#touches.add(id));
+        else if (this.#touches.size < MOST_TOUCHES) ids.forEach((id) => this.#touches.add(id));
       }
     }
   }
@@ -52,7 +55,10 @@ export class HeldInput {
     return releases;
   }
 
-  #hold(name: string, release: InputMessage): void {
-    if (this.#releases.size < MOST_HELD) this.#releases.set(name, release);
+  /** A simple client types with no `keyUp` at all. Its oldest key makes room, since the newest may really be down. */
+  #holdKey(name: string, release: InputMessage): void {
+    this.#releases.set(name, release);
+    const keys = [...this.#releases].filter(([, { type }]) => type === 'input_keyboard');
+    if (keys.length > LIMITS.heldKeys) this.#releases.delete(keys[0][0]);
   }
 }

@@ -6,7 +6,8 @@ import { LIMITS } from '../limits.js';
 import { readMessages } from './read-messages.js';
 import { Viewer } from './viewer.js';
 
-type Handler<Message> = (message: Message, viewer: Viewer) => unknown;
+/** `weight` is the message's size, in the units that the limits on input count. */
+type Handler<Message> = (message: Message, viewer: Viewer, weight: number) => unknown;
 
 /** One thing that the daemon does for viewers. */
 export interface Capability {
@@ -72,21 +73,21 @@ export class Hub {
     this.viewers.add(viewer);
     for (const capability of this.#capabilities) capability.join?.(viewer);
 
-    readMessages(socket, role, (message) => this.#receive(message, viewer));
+    readMessages(socket, role, (message, weight) => this.#receive(message, viewer, weight));
     socket.once('close', () => {
       this.viewers.delete(viewer);
       for (const capability of this.#capabilities) capability.leave?.(viewer);
     });
   }
 
-  #receive(message: ClientMessage, viewer: Viewer): void {
+  #receive(message: ClientMessage, viewer: Viewer, weight: number): void {
     if (!isGranted(viewer.extensions, message.type)) return;
     const drives = !maySend('view', message.type);
     if (drives && this.#capabilities.some((capability) => capability.mayDrive?.(viewer, message) === false)) return;
     for (const capability of this.#capabilities) {
       const handle = capability.on?.[message.type] as Handler<ClientMessage> | undefined;
       if (handle)
-        (async () => handle(message, viewer))().catch((error: unknown) =>
+        (async () => handle(message, viewer, weight))().catch((error: unknown) =>
           viewer.notify(`${message.type}-failed`, describeError(error)),
         );
     }

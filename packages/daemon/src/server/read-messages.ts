@@ -4,29 +4,53 @@ import { systemClock } from '../delivery/clock.js';
 import { RateLimit } from '../delivery/rate-limit.js';
 import { LIMITS } from '../limits.js';
 
-const BYTES_PER_MESSAGE = 1024;
+/** A message counts as one, and as one more for each full kilobyte. */
+const weightOf = ({ length }: Buffer): number => 1 + Math.floor(length / 1024);
+
+/** ws answers each ping frame by itself, past every bound on what is queued for a viewer. */
+function boundPongs(socket: WebSocket): void {
+  let unread = 0;
+  let buffered = 0;
+  socket.on('ping', () => {
+    unread = socket.bufferedAmount > buffered ? unread + 1 : 0;
+    buffered = socket.bufferedAmount;
+    if (unread > LIMITS.unreadPongs) socket.terminate();
+  });
+}
 
 /**
  * Hands over each valid message that the role may send, and ignores the rest. A viewer that sends too fast is read
  * more slowly, which loses nothing and delays nobody else.
  */
-export function readMessages(socket: WebSocket, role: Role, receive: (message: ClientMessage) => void): void {
+export function readMessages(
+  socket: WebSocket,
+  role: Role,
+  receive: (message: ClientMessage, weight: number) => void,
+): void {
   const rate = new RateLimit(systemClock, LIMITS.messagesPerSecond, LIMITS.messageBurst);
   const resumeWhenPaid = (): void => {
     const wait = rate.spend(0);
     if (wait > 0 && socket.readyState === socket.OPEN) setTimeout(resumeWhenPaid, wait + 10).unref();
     else socket.resume();
   };
-  const charge = ({ length }: Buffer): void => {
-    if (rate.spend(Math.ceil((length + 1) / BYTES_PER_MESSAGE)) === 0 || socket.isPaused) return;
+  const charge = (data: Buffer): void => {
+    if (rate.spend(weightOf(data)) === 0 || socket.isPaused) return;
     socket.pause();
     resumeWhenPaid();
   };
-  socket.on('ping', charge).on('message', (data: Buffer, isBinary) => {
+  boundPongs(socket);
+  socket.on('ping', charge).on('pong', charge);
+  socket.on('message', (data: Buffer, isBinary) => {
     charge(data);
     // A viewer that was told to go can keep sending until its socket is cut.
     if (isBinary || socket.readyState !== socket.OPEN) return;
     const parsed = parseClientMessage(data.toString());
-    if (parsed.kind === 'message' && maySend(role, parsed.message.type)) receive(parsed.message);
+    if (parsed.kind !== 'message' || !maySend(role, parsed.message.type)) return;
+    try {
+      receive(parsed.message, weightOf(data));
+    } catch (error) {
+      // Unknown fields are kept, and JSON.parse reads deeper nesting than JSON.stringify can write.
+      if (!(error instanceof RangeError)) throw error;
+    }
   });
 }

@@ -3,10 +3,6 @@ import type { WebSocket } from 'ws';
 import { EventQueue } from '../delivery/event-queue.js';
 import { LIMITS } from '../limits.js';
 
-export function lostLinesNotice(count: number): ServerMessage {
-  return { type: 'notice', code: 'console-lost', message: `${count} console lines were dropped.`, count };
-}
-
 /** One connected viewer. */
 export class Viewer {
   readonly #events: EventQueue;
@@ -21,7 +17,7 @@ export class Viewer {
     this.#events = new EventQueue(
       {
         write: (text, taken) => socket.send(text, taken),
-        describeLoss: (lines) => (this.has('notices.1') ? JSON.stringify(lostLinesNotice(lines)) : undefined),
+        describeLoss: (lines) => JSON.stringify(this.#describeLoss(lines)),
       },
       { events: LIMITS.queuedEvents, chars: LIMITS.queuedEventBytes },
     );
@@ -42,8 +38,21 @@ export class Viewer {
     this.send({ type: 'notice', code, message });
   }
 
+  /** Tells the viewer of console lines that it will never get. */
+  noteLostLines(count: number): void {
+    this.#events.noteLoss(count);
+  }
+
   /** Writes a picture past the event queue. */
   writePicture(data: Uint8Array, binary: boolean, taken: () => void): void {
     this.socket.send(data, { binary }, taken);
+  }
+
+  #describeLoss(count: number): ServerMessage {
+    const message = `${count} console lines were dropped.`;
+    // A base viewer has no notices, so it reads of the gap in the console itself.
+    return this.has('notices.1')
+      ? { type: 'notice', code: 'console-lost', message, count }
+      : { type: 'console', level: 'warning', text: `[browser-stream] ${message}`, timestamp: Date.now() };
   }
 }

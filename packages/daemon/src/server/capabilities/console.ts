@@ -3,7 +3,6 @@ import { systemClock } from '../../delivery/clock.js';
 import { RateLimit } from '../../delivery/rate-limit.js';
 import { LIMITS } from '../../limits.js';
 import type { Capability, Hub } from '../hub.js';
-import { lostLinesNotice } from '../viewer.js';
 
 const REPORT_LOSS_MS = 500;
 
@@ -13,17 +12,7 @@ export function consoleFeed(hub: Hub, log: PageLog): Capability {
   const chars = new RateLimit(systemClock, LIMITS.consoleCharsPerSecond, LIMITS.consoleCharBurst);
   let lost = 0;
   const reportLoss = (): void => {
-    for (const viewer of hub.viewers) {
-      // A base viewer has no notices, so it reads of the gap in the console itself.
-      if (viewer.has('notices.1')) viewer.send(lostLinesNotice(lost));
-      else
-        viewer.send({
-          type: 'console',
-          level: 'warning',
-          text: `[browser-stream] ${lost} console lines were dropped.`,
-          timestamp: Date.now(),
-        });
-    }
+    for (const viewer of hub.viewers) viewer.noteLostLines(lost);
     lost = 0;
   };
   log.on('message', (message) => {

@@ -1,17 +1,10 @@
 import type { ClientMessage } from '@browser-stream/protocol';
 import type { InputMessage } from '../../browser/input.js';
 import type { RemoteBrowser } from '../../browser/remote-browser.js';
-import { LIMITS } from '../../limits.js';
-import { HeldInput } from '../held-input.js';
+import type { Tab } from '../../browser/tab.js';
+import { Driver, type Backlog } from '../driver.js';
 import type { Capability } from '../hub.js';
 import type { Viewer } from '../viewer.js';
-
-interface Driver {
-  held: HeldInput;
-  tabId?: string;
-  unanswered: number;
-  warned: boolean;
-}
 
 export interface InputCapability extends Capability {
   /** Lets go of whatever a viewer has down. */
@@ -28,34 +21,41 @@ export function isDeliberate(message: ClientMessage): boolean {
 /** Mouse, key and touch input, with a bound on what a page that has stopped answering can pile up. */
 export function input({ input, tabs }: RemoteBrowser): InputCapability {
   const drivers = new Map<Viewer, Driver>();
-  const release = (viewer: Viewer): void => {
-    const driver = drivers.get(viewer);
-    driver?.held.takeReleases().forEach((message) => void input.dispatch(message, driver.tabId));
-  };
+  const backlogs = new WeakMap<Tab, Backlog>();
+  const release = (viewer: Viewer): void => drivers.get(viewer)?.release();
   // What went down in one tab would otherwise come up in the next.
   tabs.on('active', () => {
     for (const viewer of drivers.keys()) release(viewer);
     drivers.clear();
   });
+  tabs.on('added', (tab) => backlogs.set(tab, { unanswered: 0, drivers: new Set() }));
+  // What was meant for a page that hung must not be played to the one that replaces it.
+  tabs.on('navigated', (tab, newDocument) => {
+    if (newDocument) backlogs.get(tab)?.drivers.forEach((driver) => driver.discard());
+  });
 
-  const forward = async (message: InputMessage, viewer: Viewer): Promise<void> => {
-    const driver = drivers.get(viewer) ?? { held: new HeldInput(), tabId: input.target, unanswered: 0, warned: false };
+  const forward = (message: InputMessage, viewer: Viewer, weight: number): void => {
+    const tab = tabs.active;
+    if (!tab) return;
+    const driver =
+      drivers.get(viewer) ??
+      new Driver(
+        (next) => input.dispatch(next, tab.id),
+        backlogs.get(tab)!,
+        () =>
+          viewer.notify('input-dropped', 'The page is not responding, so input is being dropped. Wait, or reload it.'),
+      );
     drivers.set(viewer, driver);
-    const isMove = message.eventType === 'mouseMoved' || message.eventType === 'touchMove';
-    if (driver.unanswered >= (isMove ? LIMITS.unansweredMoves : LIMITS.unansweredInput)) {
-      if (!isMove && !driver.warned)
-        viewer.notify('input-dropped', 'The page is not responding, so input is being dropped. Wait, or reload it.');
-      driver.warned ||= !isMove;
-      return;
-    }
-    driver.held.note(message);
-    driver.unanswered++;
-    await input.dispatch(message);
-    if (--driver.unanswered === 0) driver.warned = false;
+    driver.push(message, weight);
   };
   return {
     release,
-    on: { input_mouse: forward, input_keyboard: forward, input_touch: forward },
+    on: {
+      input_mouse: forward,
+      input_keyboard: forward,
+      input_touch: forward,
+      input_text: (_message, viewer) => drivers.get(viewer)?.flush(),
+    },
     leave(viewer) {
       release(viewer);
       drivers.delete(viewer);
