@@ -2,7 +2,8 @@
 import { writeFileSync } from 'node:fs';
 import { toJsonSchema } from '@valibot/to-json-schema';
 import * as v from 'valibot';
-import { clientFields, serverFields } from '../packages/protocol/dist/messages.js';
+import { clientFields } from '../packages/protocol/dist/client-messages.js';
+import { serverFields } from '../packages/protocol/dist/messages.js';
 
 /** One definition for each message, such as `server.frame`, and one under `name` for any of them. */
 function definitionsOf(name, sender, fieldsByType) {

@@ -1,15 +1,5 @@
 import * as v from 'valibot';
-import {
-  boolean,
-  count,
-  number,
-  optionalBoolean,
-  optionalCount,
-  optionalNumber,
-  optionalString,
-  string,
-} from './fields.js';
-import { PACINGS } from './settings.js';
+import { boolean, number, optionalBoolean, optionalCount, optionalNumber, optionalString, string } from './fields.js';
 
 const frameMetadata = v.object({
   deviceWidth: number,
@@ -36,7 +26,6 @@ const tab = v.object({
 export type TabInfo = v.InferOutput<typeof tab>;
 
 const timestamp = optionalNumber;
-const modifiers = optionalCount;
 
 /** The fields of each message that any stream server may send, by type. */
 export const baseServerFields = {
@@ -64,37 +53,4 @@ export const baseServerFields = {
     duration_ms: optionalNumber,
   },
   error: { message: string },
-};
-
-/** The fields of each message that any stream server understands, by type. */
-export const baseClientFields = {
-  input_mouse: {
-    eventType: v.picklist(['mousePressed', 'mouseReleased', 'mouseMoved', 'mouseWheel']),
-    x: number,
-    y: number,
-    button: v.optional(v.picklist(['none', 'left', 'middle', 'right', 'back', 'forward'])),
-    clickCount: optionalCount,
-    deltaX: optionalNumber,
-    deltaY: optionalNumber,
-    modifiers,
-  },
-  input_keyboard: {
-    eventType: v.picklist(['keyDown', 'keyUp', 'rawKeyDown', 'char']),
-    key: optionalString,
-    code: optionalString,
-    text: optionalString,
-    windowsVirtualKeyCode: optionalCount,
-    modifiers,
-  },
-  input_touch: {
-    eventType: v.picklist(['touchStart', 'touchMove', 'touchEnd', 'touchCancel']),
-    touchPoints: v.pipe(v.array(v.object({ x: number, y: number, id: optionalNumber })), v.maxLength(16)),
-    modifiers,
-  },
-  // An unusable setting changes nothing, and must not void the one beside it.
-  config: {
-    maxFps: v.fallback(v.optional(v.number()), undefined),
-    pacing: v.fallback(v.optional(v.picklist(PACINGS)), undefined),
-  },
-  ack: { seq: count, heldMs: optionalNumber },
 };

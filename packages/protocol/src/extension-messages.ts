@@ -79,24 +79,3 @@ export const extensionServerFields = {
   navigation: { canGoBack: boolean, canGoForward: boolean, loading: boolean },
   handoff: { request: v.nullable(handoffRequest) },
 };
-
-export const extensionClientFields = {
-  ping: { sentAt: number },
-  view: { paused: boolean, width: optionalCount, height: optionalCount },
-  refresh: { video: v.optional(boolean) },
-  input_text: { action: v.picklist(['insert', 'compose', 'paste']), text: string },
-  prompt_answer: {
-    id: count,
-    accept: boolean,
-    index: optionalCount,
-    value: optionalString,
-    username: optionalString,
-    password: optionalString,
-  },
-  upload: { id: count, files: v.array(v.object({ name: string, size: count })) },
-  navigate: { url: string },
-  history: { action: v.picklist(['back', 'forward', 'reload', 'stop']) },
-  tab: { action: v.picklist(['open', 'select', 'close']), tabId: optionalString },
-  resize: { width: count, height: count },
-  handoff_action: { id: count, action: v.picklist(['take', 'release', 'done', 'decline']) },
-};

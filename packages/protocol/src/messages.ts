@@ -1,6 +1,7 @@
 import * as v from 'valibot';
-import { baseClientFields, baseServerFields } from './base-messages.js';
-import { extensionClientFields, extensionServerFields, promptSchema, type Prompt } from './extension-messages.js';
+import { baseServerFields } from './base-messages.js';
+import { clientFields } from './client-messages.js';
+import { extensionServerFields, promptSchema, type Prompt } from './extension-messages.js';
 
 type FieldsByType = Record<string, v.ObjectEntries>;
 type MessagesOf<Table extends FieldsByType> = {
@@ -8,7 +9,6 @@ type MessagesOf<Table extends FieldsByType> = {
 };
 
 export const serverFields = { ...baseServerFields, ...extensionServerFields };
-export const clientFields = { ...baseClientFields, ...extensionClientFields };
 
 /** Each message that a server sends, by its `type`. */
 export type ServerMessages = MessagesOf<typeof serverFields>;

@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import sharp from 'sharp';
 import { describe, expect, it } from 'vitest';
 import * as protocol from './index.js';
-import { clientFields, serverFields } from './messages.js';
+import { clientFields } from './client-messages.js';
+import { serverFields } from './messages.js';
 
 const { parseClientMessage, parseServerMessage, encodeUpdate, decodeUpdate, sniffImage } = protocol;
 const seeded = { seed: 7, numRuns: 500 };

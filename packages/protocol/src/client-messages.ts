@@ -1,0 +1,62 @@
+// Apart from what servers send, so that a viewer's bundle, which never validates these, leaves them out.
+import * as v from 'valibot';
+import { boolean, count, number, optionalCount, optionalNumber, optionalString, string } from './fields.js';
+import { PACINGS } from './settings.js';
+
+const modifiers = optionalCount;
+
+/** The fields of each message that any stream server understands, by type. */
+const baseClientFields = {
+  input_mouse: {
+    eventType: v.picklist(['mousePressed', 'mouseReleased', 'mouseMoved', 'mouseWheel']),
+    x: number,
+    y: number,
+    button: v.optional(v.picklist(['none', 'left', 'middle', 'right', 'back', 'forward'])),
+    clickCount: optionalCount,
+    deltaX: optionalNumber,
+    deltaY: optionalNumber,
+    modifiers,
+  },
+  input_keyboard: {
+    eventType: v.picklist(['keyDown', 'keyUp', 'rawKeyDown', 'char']),
+    key: optionalString,
+    code: optionalString,
+    text: optionalString,
+    windowsVirtualKeyCode: optionalCount,
+    modifiers,
+  },
+  input_touch: {
+    eventType: v.picklist(['touchStart', 'touchMove', 'touchEnd', 'touchCancel']),
+    touchPoints: v.pipe(v.array(v.object({ x: number, y: number, id: optionalNumber })), v.maxLength(16)),
+    modifiers,
+  },
+  // An unusable setting changes nothing, and must not void the one beside it.
+  config: {
+    maxFps: v.fallback(v.optional(v.number()), undefined),
+    pacing: v.fallback(v.optional(v.picklist(PACINGS)), undefined),
+  },
+  ack: { seq: count, heldMs: optionalNumber },
+};
+
+const extensionClientFields = {
+  ping: { sentAt: number },
+  view: { paused: boolean, width: optionalCount, height: optionalCount },
+  refresh: { video: v.optional(boolean) },
+  input_text: { action: v.picklist(['insert', 'compose', 'paste']), text: string },
+  prompt_answer: {
+    id: count,
+    accept: boolean,
+    index: optionalCount,
+    value: optionalString,
+    username: optionalString,
+    password: optionalString,
+  },
+  upload: { id: count, files: v.array(v.object({ name: string, size: count })) },
+  navigate: { url: string },
+  history: { action: v.picklist(['back', 'forward', 'reload', 'stop']) },
+  tab: { action: v.picklist(['open', 'select', 'close']), tabId: optionalString },
+  resize: { width: count, height: count },
+  handoff_action: { id: count, action: v.picklist(['take', 'release', 'done', 'decline']) },
+};
+
+export const clientFields = { ...baseClientFields, ...extensionClientFields };
