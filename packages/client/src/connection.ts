@@ -38,6 +38,8 @@ export class Connection {
   #failures = 0;
   #refusals = 0;
   #openedAt = 0;
+  /** The server's own account of why it takes no viewer now. */
+  #outage?: StreamError;
 
   constructor(private readonly host: ConnectionHost) {}
 
@@ -133,14 +135,15 @@ export class Connection {
       clearTimeout(this.#timer);
       this.#openedAt = Date.now();
       this.#refusals = 0;
+      this.#outage = undefined;
       this.#enter('live');
     };
     socket.onclose = ({ code, reason }) => {
       if (this.state !== 'live') {
         // The server's own reason for going says more than "cannot reach".
-        this.drop(
-          this.error?.code === 'disconnected' ? this.error : new StreamError('unreachable', describeUnreachable(url)),
-        );
+        const told = this.error?.code === 'disconnected' ? this.error : this.#outage;
+        this.#outage = undefined;
+        this.drop(told ?? new StreamError('unreachable', describeUnreachable(url)));
         void this.#askWhy(url);
       } else if (code === CloseCode.TokenExpired && !this.host.renewsToken)
         this.close(new StreamError('refused', reason));
@@ -157,7 +160,7 @@ export class Connection {
       const isOurs = response.headers.get('Content-Type')?.startsWith('text/plain');
       const reason = (await response.text()).slice(0, 300);
       if (!isOurs || !reason || openedAt !== this.#openedAt || this.state === 'closed') return;
-      if (response.status === 503) this.#enter(this.state, new StreamError('unreachable', reason));
+      if (response.status === 503) this.#enter(this.state, (this.#outage = new StreamError('unreachable', reason)));
       if (response.status !== 401 && response.status !== 403) return;
       if (!this.host.renewsToken || ++this.#refusals >= FRESH_TOKEN_TRIES)
         this.close(new StreamError('refused', reason));

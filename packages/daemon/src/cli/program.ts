@@ -150,7 +150,7 @@ export function createProgram(output: Output): Command {
     .command('token')
     .description('print a signed token')
     .requiredOption('--role <role>', 'view or control', oneOf(['view', 'control']))
-    .option('--ttl <time>', 'how long it lasts (default: 1h)', duration)
+    .option('--ttl <time>', 'how long it lasts, like 90s or 8h (default: 1h)', duration)
     .action(async ({ role, ttl: ttlMs }) => {
       const { secret } = readEnvironment();
       const { token } = secret
@@ -174,7 +174,7 @@ export function createProgram(output: Output): Command {
   program
     .command('handoff <instructions>')
     .description('ask the viewers for help and wait; exits 0 if done, 2 if declined, 3 if timed out')
-    .option('--timeout <time>', 'how long to wait; 0 is for ever (default: 5m)', duration)
+    .option('--timeout <time>', 'how long to wait, like 90s or 10m; 0 is for ever (default: 5m)', duration)
     .action(async (instructions: string, { timeout }) => {
       const answer = await ask('handoff', { instructions, timeout });
       if (answer.outcome === 'done') output.result(answer, 'Done');

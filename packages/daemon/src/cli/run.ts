@@ -22,7 +22,7 @@ async function run(session: string, start: (stop: AbortSignal) => Promise<Runnin
     const { handlers, onCommand } = await started;
     const handle = handlers[name as keyof Handlers] as
       ((argument: unknown, signal: AbortSignal) => unknown) | undefined;
-    if (!handle) throw new Error(`Session "${session}" does not take this command.  It may be of an older version.`);
+    if (!handle) throw new Error(`Session "${session}" does not take this command. It may be of an older version.`);
     onCommand?.();
     return handle(argument, signal);
   });

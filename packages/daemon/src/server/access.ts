@@ -75,6 +75,7 @@ export class Access {
       );
       const role = await authorize(request);
       if (isRole(role)) return { role };
+      if (role) throw new Refusal(500, "The server's authorize function must return 'view', 'control' or nothing.");
       throw new Refusal(401, verdict ?? 'You are not signed in, or not allowed to see this stream.');
     }
     if (verdict) throw new Refusal(401, verdict);

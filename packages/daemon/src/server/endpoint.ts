@@ -4,6 +4,7 @@ import { isIPv6, type AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { isLoopback } from '../address.js';
 import { describeError } from '../errors.js';
+import { LIMITS } from '../limits.js';
 import { Access, Refusal, type AccessOptions } from './access.js';
 import { Gateway, refuseUpgrade, type Backend } from './gateway.js';
 import type { TokenOptions } from './tokens.js';
@@ -54,6 +55,9 @@ export class Endpoint {
 
   constructor(backend: Backend, options: ServeOptions) {
     const { host = '127.0.0.1', port = 0, mount, maxViewers = 100, heartbeatMs = DEFAULT_HEARTBEAT_MS } = options;
+    if (!(heartbeatMs >= 1 && heartbeatMs <= LIMITS.durationMs))
+      throw new RangeError('`heartbeatMs` must be in milliseconds, from 1 to 24 days. Leave it out for 15 seconds.');
+    if (!(maxViewers >= 1)) throw new RangeError('`maxViewers` must be at least 1. Leave it out for 100.');
     this.access = new Access(options);
     this.#host = host.trim().replace(/^\[(.*)\]$/, '$1');
     this.#mount = mount === undefined ? undefined : `/${mount.trim()}`.replace(/\/+/g, '/').replace(/\/$/, '');

@@ -14,8 +14,10 @@ export interface Backend {
   /** Prepares for an admitted viewer, and returns what takes its socket. `raw` closes if the viewer gives up first. */
   accept(grant: Grant, query: URLSearchParams, raw: Duplex): Promise<(socket: WebSocket) => void>;
   /** Serves the one-time file URL with this id. */
-  transfer(id: string, request: IncomingMessage, response: ServerResponse): Promise<void>;
-  isHealthy(): boolean;
+  transfer(id: string, request: IncomingMessage, response: ServerResponse, token?: string): Promise<void>;
+  isHealthy(): boolean | Promise<boolean>;
+  /** Why admitted viewers cannot be served, if that is known. */
+  readonly outage?: string;
 }
 
 export interface GatewaySettings {
@@ -41,6 +43,18 @@ async function dismiss(socket: WebSocket, code: number, reason: string): Promise
   socket.close(code, reason);
   await within(CLOSE_WAIT_MS, new Promise((resolve) => socket.once('close', resolve)));
   socket.terminate();
+}
+
+/** A token may last longer than a timer can, so the wait is taken in parts. */
+function dismissAt(expiresAt: number, socket: WebSocket): void {
+  let timer: NodeJS.Timeout;
+  const wait = (): void => {
+    timer = setTimeout(check, Math.min(expiresAt - Date.now(), LIMITS.durationMs));
+  };
+  const check = (): void =>
+    Date.now() < expiresAt ? wait() : void dismiss(socket, CloseCode.TokenExpired, 'The token has expired.');
+  wait();
+  socket.once('close', () => clearTimeout(timer));
 }
 
 /** The HTTP routes and the WebSocket door of one stream, under one path. */
@@ -109,9 +123,10 @@ export class Gateway {
         .writeHead(204, { 'Access-Control-Allow-Methods': 'GET, PUT', 'Access-Control-Allow-Headers': 'Content-Type' })
         .end();
     } else if (fileId) {
-      const { role } = await this.access.admit(request, readUrlSettings(query).token);
+      const { token } = readUrlSettings(query);
+      const { role } = await this.access.admit(request, token);
       if (role !== 'control') throw new Refusal(403, 'Files need the control role.');
-      await this.backend.transfer(fileId, request, response);
+      await this.backend.transfer(fileId, request, response, token);
     } else if (request.method !== 'GET' && request.method !== 'HEAD') {
       throw new Refusal(405, 'Only GET is served here.');
     } else if (route === '') {
@@ -122,11 +137,12 @@ export class Gateway {
     } else if (route === '/browser-stream.js') {
       await sendElementScript(response);
     } else if (route === '/healthz') {
-      const ok = this.backend.isHealthy();
+      const ok = await this.backend.isHealthy();
       response.writeHead(ok ? 200 : 503, { 'Content-Type': 'application/json' }).end(JSON.stringify({ ok }));
     } else if (route === '/access') {
       // A browser hides the status of a failed upgrade from scripts, so a client asks here why it failed.
       await this.#admitViewer(request, query);
+      if (this.backend.outage) throw new Refusal(503, this.backend.outage);
       response.writeHead(204).end();
     } else {
       throw new Refusal(404, 'Nothing is served at this path.');
@@ -143,11 +159,7 @@ export class Gateway {
       // ws has already closed the socket with the fitting code.
       socket.on('error', () => {});
       keepAlive(socket, this.settings.heartbeatMs);
-      if (grant.expiresAt) {
-        const expire = (): void => void dismiss(socket, CloseCode.TokenExpired, 'The token has expired.');
-        const timer = setTimeout(expire, Math.min(grant.expiresAt - Date.now(), LIMITS.durationMs));
-        socket.once('close', () => clearTimeout(timer));
-      }
+      if (grant.expiresAt) dismissAt(grant.expiresAt, socket);
       take(socket);
     });
   }

@@ -7,23 +7,29 @@ import { isInteractive, type ClientController, type Host } from './host.js';
 /** Shows the agent's request for help, and who has control. */
 export class HandoffController implements ClientController {
   #shown?: HandoffDetail;
+  #pending = false;
 
   constructor(private readonly host: Host) {}
 
   attach(client: StreamClient): void {
     client.on('state', () => this.detach());
-    client.on('handoff', ({ request }) => {
-      const detail: HandoffDetail = {
+    client.on('handoff', ({ request }) =>
+      this.#show({
         request,
         act: (action) => request && client.send({ type: 'handoff_action', id: request.id, action }),
-      };
-      this.#shown = announce(this.host, 'stream-handoff', detail) ? detail : undefined;
-      this.host.requestUpdate();
-    });
+      }),
+    );
   }
 
+  /** A host that draws its own must hear of the end too. A request that still stands comes again on reconnecting. */
   detach(): void {
-    this.#shown = undefined;
+    if (this.#pending) this.#show({ request: null, act: () => {} });
+  }
+
+  #show(detail: HandoffDetail): void {
+    this.#pending = detail.request !== null;
+    this.#shown = announce(this.host, 'stream-handoff', detail) ? detail : undefined;
+    this.host.requestUpdate();
   }
 
   render(): View {

@@ -44,7 +44,7 @@ export class Handoff implements Capability {
   }
 
   async ask(typed: string, { timeout = DEFAULT_TIMEOUT_MS, signal }: HandoffOptions = {}): Promise<HandoffOutcome> {
-    const instructions = typed.trim();
+    const instructions = typeof typed === 'string' ? typed.trim() : '';
     if (!instructions || instructions.length > LIMITS.instructionChars)
       throw new RangeError(`Say what the person should do, in 1 to ${LIMITS.instructionChars} characters.`);
     if (!(timeout >= 0 && timeout <= LIMITS.durationMs))
