@@ -1,0 +1,29 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { findBrowser, streamPage } from '@browser-stream/daemon';
+import { chromium } from 'playwright-core';
+import { startDemoSite } from '../../demo/site/server.js';
+
+test('signs in, with a person to enter the one-time code', async (t) => {
+  const site = await startDemoSite();
+  t.after(() => site.close());
+  const browser = await chromium.launch({ executablePath: findBrowser() });
+  t.after(() => browser.close());
+  const page = await browser.newPage();
+
+  // The stream follows the page's popups, and ends when the page closes.
+  const stream = await streamPage(page);
+  console.log(`Open ${stream.viewerUrl}`);
+
+  await page.goto(`${site.url}sign-in.html`);
+  await page.getByLabel('Username').fill('demo');
+  await page.getByLabel('Password').fill('open-sesame');
+  const popup = page.waitForEvent('popup');
+  await page.getByRole('button', { name: 'Sign in' }).click();
+  await (await popup).getByRole('button', { name: 'Approve' }).click();
+  await page.waitForURL('**/code.html');
+
+  const outcome = await stream.handoff('Enter the code, press Verify, then press Done');
+  assert.equal(outcome, 'done');
+  await page.getByRole('heading', { name: 'Order a print' }).waitFor();
+});
