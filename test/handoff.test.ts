@@ -89,7 +89,8 @@ describe('the library', () => {
   function ask(instructions) {
     const withdrawal = new AbortController();
     const outcome = daemon.handoff(instructions, { signal: withdrawal.signal });
-    onTestFinished(() => (withdrawal.abort(), outcome.catch(() => {})));
+    outcome.catch(() => {});
+    onTestFinished(() => withdrawal.abort());
     return outcome;
   }
 
@@ -151,6 +152,16 @@ describe('the library', () => {
     await first.click({ x: 500, y: 100 });
     const clicks = [100, 400, 500].map((x) => ({ x: expect.closeTo(x, -1) }));
     await expect.poll(() => eventsOf(remote, 'mouseup')).toMatchObject(clicks);
+  });
+
+  test('does not move the picture under the click that takes control', async () => {
+    const { page, canvas } = await open(daemon.url, { style: 'width:460px;height:600px' });
+    ask('Sign in with your work account, approve the request on your phone, then press Done');
+    await sees(page, 'Your help is needed');
+    const before = await canvas.boundingBox();
+    await canvas.click();
+    await sees(page, 'You have control');
+    expect(await canvas.boundingBox()).toEqual(before);
   });
 
   test('frees control, and a held key, when the holder is dropped', async () => {

@@ -41,6 +41,7 @@ export class HandoffController implements ClientController {
     let who = words('handoff-waiting', 'Your help is needed');
     if (mine) who = words('handoff-yours', 'You have control');
     else if (request?.holder !== null) who = words('handoff-taken', 'Someone else has control');
+    // "Let go" is there from the start. Adding it at the first press could move the picture before the release.
     return html`<div class="handoff" part="handoff">
       <span class="grow"
         ><small>${who}</small><span class="instructions" tabindex="0">${request?.instructions}</span></span
@@ -48,7 +49,9 @@ export class HandoffController implements ClientController {
       ${
         isInteractive(this.host)
           ? html`<span class="actions">
-              ${mine ? html`<button part="button" @click=${() => act('release')}>${words('release', 'Let go')}</button>` : nothing}
+              <button part="button" ?disabled=${!mine} @click=${() => act('release')}>
+                ${words('release', 'Let go')}
+              </button>
               <button part="button" @click=${() => act('decline')}>${words('decline', 'Decline')}</button>
               <button class="primary" part="button" @click=${() => act('done')}>${words('done', 'Done')}</button>
             </span>`
