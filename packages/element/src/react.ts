@@ -1,6 +1,6 @@
 'use client';
 
-import { createComponent, type EventName, type ReactWebComponent } from '@lit/react';
+import { createComponent, type EventName } from '@lit/react';
 import * as React from 'react';
 import { BrowserStreamElement, type BrowserStreamEventMap } from './index.js';
 
@@ -27,7 +27,7 @@ const events: Record<keyof BrowserStreamEventProps, keyof BrowserStreamEventMap>
 };
 
 /** `<browser-stream>` for React. Its props are the element's properties, and its `ref` is the element. */
-export const BrowserStream: ReactWebComponent<BrowserStreamElement, BrowserStreamEventProps> = createComponent({
+export const BrowserStream = createComponent<BrowserStreamElement, BrowserStreamEventProps>({
   react: React,
   tagName: 'browser-stream',
   elementClass: BrowserStreamElement,
