@@ -34,6 +34,8 @@ export const styles = css`
     display: flex;
     flex: 1 1 auto;
     flex-direction: column;
+    /* For a host page that makes the element a block. */
+    height: 100%;
     min-height: 0;
   }
   .stage {

@@ -46,6 +46,15 @@ describe('<browser-stream>', () => {
     expect([element.getAttribute('state'), find('button'), find('.veil')]).to.eql(['live', null, null]);
   });
 
+  for (const css of ['display:block', 'height:auto;max-height:100px']) {
+    it(`keeps the picture whole with ${css}`, async () => {
+      await live();
+      element.style.cssText += css;
+      const [outer, inner] = [element, find('canvas')].map((node) => node.getBoundingClientRect());
+      expect([outer.height, inner.y - outer.y, inner.height]).to.eql([100, 0, 100]);
+    });
+  }
+
   it('lets attributes beat the settings in src, and changes them without reconnecting', async () => {
     const socket = await live('src="ws://127.0.0.1:1/?maxFps=3&pacing=push" max-fps=" 12 " token="abc"');
     expect(Object.fromEntries(socket.url.searchParams)).to.include({ maxFps: '12', pacing: 'push', token: 'abc' });
