@@ -53,6 +53,8 @@ export class RenderQueue {
     this.#waiting = [];
     this.#newestSeq = -1;
     this.#awaitingKey = false;
+    // Each connection starts with H.264 again, and a viewer without it would use up its tries.
+    this.#videoFailures = 0;
   }
 
   setPaused(paused: boolean): void {
