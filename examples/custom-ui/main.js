@@ -11,11 +11,13 @@ const input = bindInput(canvas, client);
 client.on('state', (state) => (status.textContent = state));
 client.on('error', (error) => (status.textContent = error.message));
 client.on('notice', (notice) => (status.textContent = notice.message));
-for (const type of ['tabs', 'url']) client.on(type, () => (form.address.value = client.url ?? ''));
+// The default value shows unless the person has typed something.
+for (const type of ['tabs', 'url']) client.on(type, () => (form.address.defaultValue = client.url ?? ''));
 
 form.addEventListener('submit', (event) => {
   event.preventDefault();
   client.send({ type: 'navigate', url: form.address.value });
+  form.reset();
   input.focus();
 });
 
