@@ -49,7 +49,7 @@ export class HandoffController implements ClientController {
       ${
         isInteractive(this.host)
           ? html`<span class="actions">
-              <button part="button" ?disabled=${!mine} @click=${() => act('release')}>
+              <button part="button" aria-disabled=${!mine} @click=${() => act('release')}>
                 ${words('release', 'Let go')}
               </button>
               <button part="button" @click=${() => act('decline')}>${words('decline', 'Decline')}</button>
