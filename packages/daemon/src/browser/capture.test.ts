@@ -15,11 +15,21 @@ function startCapture(version) {
   const capture = new Capture(tabs);
   tabs.emit('added', tab);
   capture.configure({ format: 'png' });
+  const shown = [];
+  capture.on('picture', ({ metadata }) => shown.push(metadata.timestamp / 1000));
+  const send = (timestamp) =>
+    cdp.emit('Page.screencastFrame', {
+      data: PNG,
+      sessionId: 1,
+      metadata: { deviceWidth: 1, deviceHeight: 1, timestamp },
+    });
   return {
+    shown,
+    send,
     starts: () => cdp.send.mock.calls.filter(([method]) => method === 'Page.startScreencast').length,
     paint(frames) {
       for (let frame = 0; frame < frames; frame++) {
-        cdp.emit('Page.screencastFrame', { data: PNG, sessionId: 1, metadata: { deviceWidth: 1, deviceHeight: 1 } });
+        send();
         vi.advanceTimersByTime(20);
       }
     },
@@ -42,4 +52,20 @@ it('leaves that to a browser that keeps the last frame', () => {
   paint(50);
   vi.advanceTimersByTime(10_000);
   expect(starts()).toBe(1);
+});
+
+it('never lets a frame replace a newer one', () => {
+  const { send, shown, starts } = startCapture('156.0.8078.73');
+  for (const timestamp of [1, 3, 2, 4]) send(timestamp);
+  vi.advanceTimersByTime(10_000);
+  expect([shown, starts()]).toEqual([[1, 3, 4], 1]);
+});
+
+it("goes on within a second when the browser's clock steps back", () => {
+  const { send, shown } = startCapture('156.0.8078.73');
+  for (const timestamp of [5000, 1, 2, 3]) {
+    send(timestamp);
+    vi.advanceTimersByTime(500);
+  }
+  expect(shown).toEqual([5000, 3]);
 });

@@ -25,7 +25,7 @@ interface ScreencastFrame {
   metadata: Omit<FrameMetadata, 'timestamp'> & { timestamp?: number };
 }
 
-const FIRST_FRAME_WAIT_MS = 1000;
+const WATCHDOG_MS = 1000;
 const RESIZE_SETTLE_MS = 150;
 // Chromium drops frames while this many are unacked.
 const MOST_UNACKED = 3;
@@ -39,9 +39,10 @@ export class Capture extends EventEmitter<{ picture: [Captured]; running: []; mo
   #ackAt = 0;
   #settings?: CaptureSettings;
   #tab?: Tab;
-  #firstFrame?: NodeJS.Timeout;
+  #watchdog?: NodeJS.Timeout;
   #retake?: NodeJS.Timeout;
   #burst = { frames: 0, lastAt: 0 };
+  #newestAt = 0;
 
   constructor(private readonly tabs: Tabs) {
     super();
@@ -73,6 +74,16 @@ export class Capture extends EventEmitter<{ picture: [Captured]; running: []; mo
     this.#retake = setTimeout(() => this.#restart(), ms).unref();
   }
 
+  /** Starts again unless a usable frame comes soon. */
+  #expectFrame(): void {
+    this.#watchdog ??= setTimeout(() => this.#restart(), WATCHDOG_MS).unref();
+  }
+
+  #stopExpecting(): void {
+    clearTimeout(this.#watchdog);
+    this.#watchdog = undefined;
+  }
+
   /** A browser without `sendLastFrame` may have dropped the final frame of a burst, and says nothing of it. */
   #retakeAfterBurst({ page }: Tab, now: number): void {
     if (parseInt(page.context().browser()?.version() ?? '') >= KEEPS_LAST_FRAME_SINCE) return;
@@ -83,8 +94,8 @@ export class Capture extends EventEmitter<{ picture: [Captured]; running: []; mo
   #restart(): void {
     const before = this.#tab;
     const tab = (this.#tab = this.#settings && this.tabs.active);
-    clearTimeout(this.#firstFrame);
-    this.#burst.frames = 0;
+    this.#stopExpecting();
+    this.#burst.frames = this.#newestAt = 0;
     before?.tell('Page.stopScreencast');
     if (before !== tab) {
       // A tab in the background neither paints nor shows its caret unless it believes that it has the focus.
@@ -94,7 +105,7 @@ export class Capture extends EventEmitter<{ picture: [Captured]; running: []; mo
     if (tab) {
       tab.cdp.send('Page.startScreencast', { ...this.#settings, sendLastFrame: true }).catch(ignore);
       // A start that meets a navigation halfway is refused or yields nothing.
-      this.#firstFrame = setTimeout(() => this.#restart(), FIRST_FRAME_WAIT_MS).unref();
+      this.#expectFrame();
     }
     if (Boolean(before) !== Boolean(tab)) this.emit('running');
   }
@@ -108,10 +119,15 @@ export class Capture extends EventEmitter<{ picture: [Captured]; running: []; mo
     else ack();
     if (tab !== this.#tab) return;
     this.#retakeAfterBurst(tab, now);
+    const capturedAt = metadata.timestamp ? metadata.timestamp * 1000 : Date.now();
+    // Chromium compresses frames on several threads, so a busy one sends them out of order. If it was its clock that
+    // stepped back, the fresh start ends the wait.
+    if (capturedAt < this.#newestAt) return this.#expectFrame();
     const bytes = Buffer.from(data, 'base64');
     const header = sniffImage(bytes);
     if (!header || header.format !== this.#settings?.format) return;
-    clearTimeout(this.#firstFrame);
+    this.#newestAt = capturedAt;
+    this.#stopExpecting();
 
     // In a window smaller than its emulated viewport, the image is a crop that the metadata does not admit to.
     const cssPerPixel = metadata.deviceWidth / header.width;
@@ -130,7 +146,7 @@ export class Capture extends EventEmitter<{ picture: [Captured]; running: []; mo
         offsetTop: metadata.offsetTop,
         scrollOffsetX: metadata.scrollOffsetX,
         scrollOffsetY: metadata.scrollOffsetY,
-        timestamp: metadata.timestamp ? Math.floor(metadata.timestamp * 1000) : Date.now(),
+        timestamp: Math.floor(capturedAt),
       },
     });
   }
