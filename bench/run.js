@@ -6,10 +6,21 @@ import { startRig } from './rig.js';
 import { SCENARIOS } from './scenarios.js';
 import { median, startSite, startViewerBrowser } from './support.js';
 
-const options = { runs: { type: 'string', default: '1' }, chart: { type: 'string' }, ours: { type: 'boolean' } };
-const { values, positionals } = parseArgs({ options, allowPositionals: true });
-const unknown = positionals.find((name) => !SCENARIOS[name]);
-if (unknown) throw new Error(`There is no scenario "${unknown}". Pick from: ${Object.keys(SCENARIOS).join(', ')}.`);
+function readArguments() {
+  const options = { runs: { type: 'string', default: '1' }, chart: { type: 'string' }, ours: { type: 'boolean' } };
+  try {
+    const { values, positionals } = parseArgs({ options, allowPositionals: true });
+    const unknown = positionals.find((name) => !Object.hasOwn(SCENARIOS, name));
+    if (unknown) throw new Error(`There is no scenario "${unknown}". Pick from: ${Object.keys(SCENARIOS).join(', ')}.`);
+    if (!(Number(values.runs) >= 1)) throw new Error('Give --runs a number from 1 up.');
+    return { values, positionals };
+  } catch (error) {
+    console.error(`${error.message}\nUsage: npm run bench -- [scenario…] [--runs N] [--ours] [--chart file.svg]`);
+    process.exit(2);
+  }
+}
+
+const { values, positionals } = readArguments();
 
 const SUBJECTS = {
   ours: { kind: 'browser-stream' },

@@ -23,6 +23,7 @@ export interface DaemonOptions extends StreamOptions {
   viewport?: Size;
   /** Attaches to the browser at this debugging port or address, rather than launching one. */
   cdp?: string;
+  /** The Chrome or Chromium to launch. By default one is looked for on PATH and in the usual places. */
   executablePath?: string;
   /** More command-line arguments for the browser. */
   args?: string[];

@@ -14,6 +14,7 @@ export interface Stream extends Served {
   handoff(instructions: string, options?: HandoffOptions): Promise<HandoffOutcome>;
   /** Records the active tab to an MP4 file, and resolves with its full path. */
   startRecording(file: string, options?: { overwrite?: boolean }): Promise<string>;
+  /** Finishes the file, and says where it is and whether the recording ended early. */
   stopRecording(): Promise<Recording>;
 }
 

@@ -1,7 +1,8 @@
 import type { TabInfo } from '@browser-stream/protocol';
 import { ignore, within } from '../errors.js';
 import type { Connection } from './connection.js';
-import { Backoff, type Supervisor } from './supervisor.js';
+import { Backoff } from './backoff.js';
+import type { Supervisor } from './supervisor.js';
 import type { Tabs } from './tabs.js';
 
 // A dying browser closes its pages one by one first. A list must outlast this to count as the pages it had.

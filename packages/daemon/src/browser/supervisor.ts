@@ -1,24 +1,8 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignore } from '../errors.js';
+import { Backoff } from './backoff.js';
 import type { Connection, Connector } from './connection.js';
-
-const FIRST_RETRY_MS = 200;
-const LONGEST_RETRY_MS = 10_000;
-const STABLE_AFTER_MS = 10_000;
-
-/** Waits that double while something keeps failing, and start over once it has held for a while. */
-export class Backoff {
-  #failures = 0;
-  #triedAt = 0;
-
-  nextMs(): number {
-    if (Date.now() - this.#triedAt > STABLE_AFTER_MS) this.#failures = 0;
-    const wait = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures++);
-    this.#triedAt = Date.now() + wait;
-    return wait;
-  }
-}
 
 /** Keeps a browser connection up: it relaunches or reattaches after a loss. A borrowed browser's loss is the end. */
 export class Supervisor extends EventEmitter<{ connected: [Connection]; lost: []; ended: [] }> {

@@ -1,11 +1,10 @@
 import { encodeUpdate, type BinaryUpdate } from '@browser-stream/protocol';
+import type { Size } from '../size.js';
 import { budgetFor } from './budget.js';
 import { rasterOf } from './decode.js';
 import type { Feed } from './feed.js';
 import { SMOOTH_FPS, wholeImage } from './moving.js';
 import type { Picture } from './picture.js';
-
-import type { Size } from '../size.js';
 import { stepTo, type Held } from './tiles.js';
 import type { VideoStream } from './video.js';
 

@@ -1,0 +1,60 @@
+import { resolve } from 'node:path';
+import { duration, wholeNumber } from '../values.js';
+import type { Context } from './context.js';
+
+/** The commands that act on the streamed browser. */
+export function addBrowserCommands({ program, output, ask }: Context): void {
+  const pixels = wholeNumber(1, 65_535);
+  program
+    .command('set')
+    .description('change a setting of the browser')
+    .command('viewport')
+    .description('resize the page')
+    .argument('<width>', 'in CSS pixels', pixels)
+    .argument('<height>', 'in CSS pixels', pixels)
+    .action(async (width: number, height: number) =>
+      output.result(await ask('setViewport', { width, height }), `The viewport is ${width}x${height}`),
+    );
+
+  program
+    .command('get')
+    .description('print a fact about the browser')
+    .command('cdp-url')
+    .description('print the address by which an agent or a test drives it')
+    .action(async () => {
+      const answer = await ask('cdpUrl');
+      output.result(answer, answer.cdpUrl);
+    });
+
+  program
+    .command('handoff <instructions>')
+    .description('ask the viewers for help and wait; exits 0 if done, 2 if declined, 3 if timed out')
+    .option('--timeout <time>', 'how long to wait, like 90s or 10m; 0 is for ever (default: 5m)', duration)
+    .action(async (instructions: string, { timeout }) => {
+      const answer = await ask('handoff', { instructions, timeout });
+      if (answer.outcome === 'done') output.result(answer, 'Done');
+      else if (answer.outcome === 'declined') output.failure('The person declined.', answer, 2);
+      else output.failure('The hand-off timed out.', answer, 3);
+    });
+
+  const record = program.command('record').description('record the tab as a video');
+  record
+    .command('start <file>')
+    .description('start writing an MP4 file')
+    .option('--overwrite', 'replace the file if it exists')
+    .action(async (file: string, { overwrite }) => {
+      const answer = await ask('startRecording', { file: resolve(file.trim()), overwrite });
+      output.result(answer, `Recording to ${answer.path}`);
+    });
+  record
+    .command('stop')
+    .description('finish the file')
+    .action(async () => {
+      const answer = await ask('stopRecording');
+      output.result(
+        answer,
+        `Saved ${answer.path}`,
+        ...(answer.endedEarly ? [`It ended early: ${answer.endedEarly}`] : []),
+      );
+    });
+}

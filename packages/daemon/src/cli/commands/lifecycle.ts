@@ -1,0 +1,59 @@
+import type { Command } from 'commander';
+import { parseAddress } from '../../address.js';
+import { startInBackground } from '../background.js';
+import { NoSuchSession } from '../control-socket.js';
+import { optionsOf, withDaemonFlags, withServerFlags } from '../flags.js';
+import type { Addresses } from '../handlers.js';
+import type { Context } from './context.js';
+
+function addressLines({ viewerUrl, src }: Addresses): string[] {
+  if (!viewerUrl) return ['Streaming is disabled. Turn it on with "browser-stream stream enable".'];
+  const hint = src?.includes('token=')
+    ? []
+    : ['Every viewer needs ?token=, from "browser-stream token --role control".'];
+  return [`Viewer:  ${viewerUrl}`, `src:     ${src}`, ...hint];
+}
+
+/** The commands that start or end a daemon or a proxy. */
+export function addLifecycleCommands({ program, output, ask, askEither }: Context): void {
+  withDaemonFlags(program.command('serve [url]').description('run the daemon in the foreground')).action(
+    async (url: string | undefined, _flags, command: Command) => {
+      // Playwright and sharp are slow to load, and most commands need neither.
+      const { runDaemon } = await import('../run.js');
+      const addresses = await runDaemon({ ...optionsOf(command), url });
+      output.result(addresses, ...addressLines(addresses));
+    },
+  );
+
+  withDaemonFlags(
+    program.command('open <url>').description('navigate, first starting a background daemon if there is none'),
+  ).action(async (url: string, _flags, command: Command) => {
+    parseAddress(url);
+    const opened = await ask('open', url).catch(async (error: unknown) => {
+      if (!(error instanceof NoSuchSession)) throw error;
+      await startInBackground(optionsOf(command));
+      return ask('open', url).catch(async (error: unknown) => {
+        await ask('close');
+        throw error;
+      });
+    });
+    output.result(opened, `Opened:  ${opened.url}`, `Title:   ${opened.title}`, ...addressLines(opened));
+  });
+
+  withServerFlags(program.command('proxy <ws-url>').description('front another stream server with these access rules'))
+    .option(
+      '--pass-commands',
+      "pass agent-browser's command and result messages, which hold passwords, to controlling viewers",
+    )
+    .action(async (target: string, _flags, command: Command) => {
+      const { runProxy } = await import('../run.js');
+      // The port variable is the upstream's, if it is set at all.
+      const addresses = await runProxy(target, { ...optionsOf(command), port: command.opts().port });
+      output.result(addresses, ...addressLines(addresses));
+    });
+
+  program
+    .command('close')
+    .description('end the daemon, and its browser if it launched one')
+    .action(async () => output.result(await askEither('close'), 'Closed'));
+}

@@ -1,0 +1,59 @@
+import { createToken } from '../../server/tokens.js';
+import { readEnvironment } from '../environment.js';
+import type { StreamStatus } from '../handlers.js';
+import { decimal, duration, oneOf, port } from '../values.js';
+import type { Context } from './context.js';
+
+function statusLines({ enabled, port, connected, screencasting, clients }: StreamStatus): string[] {
+  return [
+    enabled ? `Streaming enabled on port ${port}` : 'Streaming disabled',
+    `Connected: ${connected}`,
+    `Screencasting: ${screencasting}`,
+    `Clients: ${clients}`,
+  ];
+}
+
+/** The commands about the stream server: whether it runs, what it sends and who may join. */
+export function addStreamCommands({ program, output, ask, askEither }: Context): void {
+  const printStatus = (status: StreamStatus): void => output.result(status, ...statusLines(status));
+
+  const stream = program.command('stream').description('inspect the stream server, or turn it off and on');
+  stream
+    .command('status')
+    .description('print the state, the port and the number of clients')
+    .action(async () => printStatus(await ask('status')));
+  stream
+    .command('enable')
+    .description('bring the server back')
+    .option('--port <port>', 'the port to listen on', port)
+    .action(async (flags) => printStatus(await ask('enable', flags.port)));
+  stream
+    .command('disable')
+    .description('take the server down and leave the browser running')
+    .action(async () => output.result(await ask('disable'), 'Streaming disabled'));
+
+  const screencast = program.command('screencast').description('change the format of base frames');
+  screencast
+    .command('start')
+    .description('send base frames in this format from now on')
+    .option('--format <format>', 'jpeg or png', oneOf(['jpeg', 'png'], { jpg: 'jpeg' }), 'jpeg')
+    .option('--quality <0-100>', 'the JPEG quality', decimal)
+    .action(async (flags) => output.result(await ask('startScreencast', flags), `Base frames are now ${flags.format}`));
+  screencast
+    .command('stop')
+    .description('restore the format')
+    .action(async () => output.result(await ask('stopScreencast'), 'Base frames are back to their default'));
+
+  program
+    .command('token')
+    .description('print a signed token')
+    .requiredOption('--role <role>', 'view or control', oneOf(['view', 'control']))
+    .option('--ttl <time>', 'how long it lasts, like 90s or 8h (default: 1h)', duration)
+    .action(async ({ role, ttl: ttlMs }) => {
+      const { secret } = readEnvironment();
+      const { token } = secret
+        ? { token: await createToken({ secret, session: program.opts().session, role, ttlMs }) }
+        : await askEither('token', { role, ttlMs });
+      output.result({ token }, token);
+    });
+}
