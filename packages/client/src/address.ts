@@ -7,7 +7,8 @@ export function toSocketUrl(typed: string | URL): URL {
   const text = String(typed).trim();
   const page = globalThis.location as Location | undefined;
   const isBareHost = /^([\w.-]+|\[[\da-f:]+\]):\d+([/?]|$)|^[\w-]+(\.[\w-]+)+([/?]|$)/i.test(text);
-  const secure = page?.protocol === 'https:' && !LOCAL_HOSTS.some((host) => text.startsWith(host));
+  const host = text.replace(/(:\d+)?([/?].*)?$/, '').toLowerCase();
+  const secure = page?.protocol === 'https:' && !LOCAL_HOSTS.includes(host);
   const absolute = isBareHost ? `${secure ? 'wss' : 'ws'}://${text}` : text;
   const url = text && URL.canParse(absolute, page?.href) ? new URL(absolute, page?.href) : undefined;
   if (!url || !/^(ws|http)s?:$/.test(url.protocol)) {
