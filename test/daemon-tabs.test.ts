@@ -128,11 +128,10 @@ test.each([
   viewer.click(50, 60);
   await expectShowing('blue');
   expect(viewer.last('tabs').tabs).toHaveLength(2);
-  const { metadata } = viewer.last('frame');
-  expect(await imageOf(viewer.last('frame')).metadata()).toMatchObject({
-    width: metadata.deviceWidth,
-    height: metadata.deviceHeight,
-  });
+  const frame = viewer.last('frame');
+  const { width, height } = await imageOf(frame).metadata();
+  // A picture from before the popup has its final size may be shrunk, but it keeps its shape.
+  expect(width / height).toBeCloseTo(frame.metadata.deviceWidth / frame.metadata.deviceHeight, 2);
 
   viewer.click(50, 60);
   await expectShowing('red');

@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
-import { findBrowser } from '@browser-stream/daemon';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
+import { launchBrowser } from './support/browser.ts';
 
 const START = fileURLToPath(new URL('../demo/start.js', import.meta.url));
 
@@ -49,7 +49,7 @@ async function clickPicture(canvas, point) {
 test('a person opens the printed address, fills in the streamed form and stops the demo', async () => {
   const demo = await startDemo();
   const field = await locateField(demo.cdpUrl, 'Your name');
-  const browser = await chromium.launch({ executablePath: findBrowser() });
+  const browser = await launchBrowser();
   onTestFinished(() => browser.close());
   const page = await browser.newPage();
   await page.addInitScript(() => addEventListener('stream-frame', () => (globalThis.painted = true), true));

@@ -1,15 +1,11 @@
 import { fileURLToPath } from 'node:url';
-import { findBrowser } from '@browser-stream/daemon';
-import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { startDemoSite } from '../demo/site/server.js';
 import { createSandbox } from './sandbox.ts';
+import { launchBrowser } from './support/browser.ts';
 
 let browser, site;
-beforeAll(
-  async () =>
-    ([browser, site] = await Promise.all([chromium.launch({ executablePath: findBrowser() }), startDemoSite()])),
-);
+beforeAll(async () => ([browser, site] = await Promise.all([launchBrowser(), startDemoSite()])));
 afterAll(() => Promise.all([browser.close(), site.close()]));
 
 /** Runs an example as its README says, and opens the address that it prints. */

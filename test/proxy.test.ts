@@ -85,6 +85,8 @@ async function exchangeFiles(page, remote) {
   // Playwright starts to intercept pickers a moment after its first listener, which a click could beat.
   page.on('filechooser', () => {});
   await remote.goto(`${site.url}/files`);
+  // Chromium ignores input until a page has painted.
+  await remote.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
   await page.waitForFunction(() => document.querySelector('browser-stream').client?.frame);
   const [chooser] = await Promise.all([page.waitForEvent('filechooser'), click(remote.locator('input'))]);
   await chooser.setFiles({ name: 'sent.bin', mimeType: 'application/octet-stream', buffer: FILE });

@@ -1,6 +1,5 @@
-import { findBrowser } from '@browser-stream/daemon';
 import { readFileSync } from 'node:fs';
-import { chromium } from 'playwright-core';
+import { launchBrowser } from './browser.ts';
 import { startSite } from './site.ts';
 
 /** A real Chromium in which a person would watch, with a site to hold the element. */
@@ -10,7 +9,7 @@ export async function startViewerBrowser(launchOptions = {}) {
     '/browser-stream.js': (_, response) => response.writeHead(200, { 'Content-Type': 'text/javascript' }).end(script),
   };
   const site = await startSite(routes);
-  const browser = await chromium.launch({ executablePath: findBrowser(), ...launchOptions });
+  const browser = await launchBrowser(launchOptions);
 
   /** Opens a host page with the element on `src`. Unless `wait` is false, it resolves once a picture is painted. */
   async function open(

@@ -1,11 +1,12 @@
-import { mkdir, readFile, readlink, rm, rmdir, writeFile } from 'node:fs/promises';
+import { readFile, readlink, rm, rmdir } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium } from 'playwright-core';
 import { describeError, ignore } from '../errors.js';
+import type { Size } from '../size.js';
 import { browserSession, type Connector } from './connection.js';
 import { findBrowser } from './find-browser.js';
-import type { Size } from '../size.js';
+import { temporaryProfile } from './profile.js';
 
 export interface LaunchSettings {
   scratch: string;
@@ -15,15 +16,6 @@ export interface LaunchSettings {
   profile?: string;
   scale?: number;
   cdpPort?: boolean;
-}
-
-async function temporaryProfile(scratch: string): Promise<string> {
-  const profile = join(scratch, 'profile');
-  await mkdir(join(profile, 'Default'), { recursive: true });
-  // An agent that disconnects resets the download folder to the profile's, which would be the user's own Downloads.
-  const preferences = { download: { default_directory: join(scratch, 'downloads') } };
-  await writeFile(join(profile, 'Default', 'Preferences'), JSON.stringify(preferences));
-  return profile;
 }
 
 async function readCdpUrl(portFile: string): Promise<string | undefined> {
