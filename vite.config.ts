@@ -38,6 +38,8 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 60_000,
     maxWorkers: 2,
+    // Loading Playwright and sharp afresh for each file would add a minute.
+    isolate: false,
     expect: { poll: { timeout: 20_000, interval: 25 } },
   },
 });

@@ -9,6 +9,7 @@ import {
   eventsOf,
   freePort,
   imageOf,
+  keepOnly,
   paint,
   quietPeriod,
   shownTo,
@@ -65,7 +66,7 @@ describe.each(KINDS)('%s', (kind) => {
     beforeAll(async () => {
       server = await startServer(kind, { url: site.url });
       agent = await connectAgent(await server.cdpUrl());
-      page = agent.context.pages().find((candidate) => candidate.url().startsWith(site.url));
+      page = await keepOnly(agent, site.url);
     });
     beforeEach(async () => {
       await page.goto(site.url);

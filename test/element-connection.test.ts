@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { COLOURED_PAGES, colourOf, connectAgent, paint, shownTo, watch } from './fixtures.ts';
+import { COLOURED_PAGES, colourOf, connectAgent, paint, shownTo, watch, keepOnly } from './fixtures.ts';
 import { startServer } from './support/servers.ts';
 import { startSite } from './support/site.ts';
 import { startViewerBrowser } from './support/viewer.ts';
@@ -28,9 +28,7 @@ function useServer(kind) {
   beforeAll(async () => {
     server = await startServer(kind, { url: `${site.url}/red` });
     agent = await connectAgent(await server.cdpUrl());
-    remote = agent.context.pages().find((page) => page.url().startsWith(site.url));
-    // agent-browser may notice Chromium's own first tab at any later command, and move the stream to it.
-    for (const page of agent.context.pages()) if (page !== remote) await page.close();
+    remote = await keepOnly(agent, site.url);
   });
   afterAll(async () => {
     await agent?.close();

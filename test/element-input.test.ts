@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
-import { colouredPage, connectAgent, eventsOf } from './fixtures.ts';
+import { colouredPage, connectAgent, eventsOf, keepOnly } from './fixtures.ts';
 import { startServer } from './support/servers.ts';
 import { startSite } from './support/site.ts';
 import { startViewerBrowser } from './support/viewer.ts';
@@ -27,9 +27,7 @@ function useServer(kind, env) {
   beforeAll(async () => {
     server = await startServer(kind, { url: site.url, env });
     agent = await connectAgent(await server.cdpUrl());
-    remote = agent.context.pages().find((page) => page.url().startsWith(site.url));
-    // agent-browser may notice Chromium's own first tab at any later command, and move the stream to it.
-    for (const page of agent.context.pages()) if (page !== remote) await page.close();
+    remote = await keepOnly(agent, site.url);
     viewer = await browser.open(server.url, {
       before: '<button id="before" style="display: block">Before</button>',
       after: '<button id="after">After</button><div style="height: 2000px"></div>',

@@ -87,6 +87,13 @@ export async function connectAgent(cdpUrl, options = { noDefaults: true }) {
   return { browser, context, page: context.pages()[0], close: () => browser.close() };
 }
 
+/** The agent's page on a site. Others are closed, since agent-browser may move its stream to one at any command. */
+export async function keepOnly({ context }, siteUrl) {
+  const kept = context.pages().find((page) => page.url().startsWith(siteUrl));
+  for (const page of context.pages()) if (page !== kept) await page.close();
+  return kept;
+}
+
 /** Holds a loopback port until `release` is called. */
 export async function takePort() {
   const server = createServer();

@@ -139,8 +139,10 @@ describe.each([
 
   test('has types', { timeout: 180_000 }, async () => {
     writeFileSync(join(project, 'use.tsx'), typedUse(scope));
-    const flags = '--noEmit --strict --module nodenext --jsx react-jsx --types node --skipDefaultLibCheck';
-    expect(await tool('tsc', ...flags.split(' '), 'use.tsx')).toBe('');
+    const flags = '--noEmit --strict --module nodenext --jsx react-jsx --types node';
+    // Checking the libraries' own types is slow, and the kit ships the same ones as the tarballs.
+    const skip = installed.includes('kit') ? '--skipLibCheck' : '--skipDefaultLibCheck';
+    expect(await tool('tsc', ...flags.split(' '), skip, 'use.tsx')).toBe('');
   });
 
   test('satisfies publint and attw', { timeout: 180_000 }, async () => {

@@ -55,10 +55,11 @@ async function play(path) {
 it('records a playable video with no viewer, shows it to one who comes, and overwrites only when asked', async () => {
   const server = await startServer('browser-stream', { url: `${site.url}/red` });
   onTestFinished(server.close);
+  await server.cli('set', 'viewport', 480, 270);
   const agent = await chromium.connectOverCDP(await server.cdpUrl(), { noDefaults: true });
   onTestFinished(() => agent.close());
   const [remote] = agent.contexts()[0].pages();
-  const runsForAWhile = async () => remote.waitForFunction(`ticks > ${(await remote.evaluate('ticks')) + 40}`);
+  const runsForAWhile = async () => remote.waitForFunction(`ticks > ${(await remote.evaluate('ticks')) + 20}`);
   const path = join(folder, 'tab.mp4');
   writeFileSync(path, 'precious');
 
@@ -78,7 +79,7 @@ it('records a playable video with no viewer, shows it to one who comes, and over
 
   expect((await server.cli('record', 'stop')).data).toEqual({ path, bytes: statSync(path).size });
   await viewer.page.locator('[part=recording]').waitFor({ state: 'detached' });
-  expect(await play(path)).toEqual({ colours: ['red', 'blue'], width: 1280, height: 720 });
+  expect(await play(path)).toEqual({ colours: ['red', 'blue'], width: 480, height: 270 });
 });
 
 it('keeps what was recorded when the browser dies', async () => {
