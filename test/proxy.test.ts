@@ -79,14 +79,8 @@ async function exchangeFiles(page, remote) {
   const canvas = page.locator('browser-stream canvas');
   async function click(target) {
     const [{ x, y, height }, box] = [await target.boundingBox(), await canvas.boundingBox()];
-    // The picture is centred and whole in the canvas.
-    const [pageWidth, pageHeight] = await remote.evaluate('[innerWidth, innerHeight]');
-    const scale = Math.min(box.width / pageWidth, box.height / pageHeight);
-    const position = {
-      x: box.width / 2 + (x + 10 - pageWidth / 2) * scale,
-      y: box.height / 2 + (y + height / 2 - pageHeight / 2) * scale,
-    };
-    await canvas.click({ position });
+    const scale = box.width / (await remote.evaluate('innerWidth'));
+    await canvas.click({ position: { x: (x + 10) * scale, y: (y + height / 2) * scale } });
   }
   // Playwright starts to intercept pickers a moment after its first listener, which a click could beat.
   page.on('filechooser', () => {});

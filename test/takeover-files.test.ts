@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { findBrowser, startDaemon, streamPage } from '@browser-stream/daemon';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { connectAgent, freePort, quietPeriod } from './fixtures.ts';
+import { connectAgent, freePort, quietPeriod, watch } from './fixtures.ts';
 import { startSite } from './support/site.ts';
 import { startViewerBrowser } from './support/viewer.ts';
 
@@ -321,4 +321,24 @@ describe("someone else's browser", () => {
     expect(await offerIn(viewer).getByRole('link').count()).toBe(0);
     expect(sha256(readFileSync(await download.path()))).toBe(sha256(REPORT));
   });
+});
+
+test("a person's first click opens a chooser on a page that is busy", async () => {
+  const page = await viewers.browser.newPage();
+  onTestFinished(() => page.close());
+  await page.goto(`${site.url}/form`);
+  const stream = await streamPage(page);
+  onTestFinished(stream.close);
+  const viewer = await watch(`${stream.url}?ext=prompts.1,files.1`);
+  await viewer.waitFor('frame');
+  const { x, y } = await page.locator('#one').boundingBox();
+  await page.evaluate(() => {
+    setTimeout(() => {
+      console.log('busy');
+      for (const until = performance.now() + 300; performance.now() < until;);
+    });
+  });
+  await viewer.waitFor('console');
+  viewer.click(x + 10, y + 10);
+  expect((await viewer.waitFor('prompt', ({ prompt }) => prompt)).prompt).toMatchObject({ kind: 'file' });
 });

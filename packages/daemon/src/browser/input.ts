@@ -9,6 +9,7 @@ export type InputMessage = ClientMessages['input_mouse' | 'input_keyboard' | 'in
 
 const LONGEST_KEY_TEXT = 3;
 const EXCLUSIVE_WAIT_MS = 2000;
+const SETTING_WAIT_MS = 1000;
 
 /** Sends input to the active tab in order, without waiting for the browser's replies. */
 export class Input {
@@ -56,7 +57,16 @@ export class Input {
   /** For input that takes several round trips, like a paste: it starts after earlier input and holds back later input. */
   exclusively(work: () => Promise<unknown>): Promise<unknown> {
     const earlier = Promise.all([this.#barrier, within(EXCLUSIVE_WAIT_MS, this.#lastSent)]);
-    const barrier = earlier.then(() => within(EXCLUSIVE_WAIT_MS, work())).catch(ignore);
+    return this.#holdFor(earlier.then(() => within(EXCLUSIVE_WAIT_MS, work())));
+  }
+
+  /** Holds back later input until a setting has reached the page. A busy page takes input ahead of other commands. */
+  afterSetting(applied: Promise<unknown>): void {
+    void this.#holdFor(Promise.all([this.#barrier, within(SETTING_WAIT_MS, applied)]));
+  }
+
+  #holdFor(work: Promise<unknown>): Promise<unknown> {
+    const barrier = work.catch(ignore);
     void barrier.then(() => this.#barrier === barrier && (this.#barrier = undefined));
     return (this.#barrier = barrier);
   }

@@ -64,7 +64,7 @@ export class RemoteBrowser {
     watchDialogs(supervisor, tabs, this.presence, prompts);
     watchPickers(worlds, this.input, prompts);
     watchAuth(supervisor, tabs, sessions, prompts);
-    watchFileChoosers(sessions, worlds, this.presence, prompts);
+    watchFileChoosers(sessions, worlds, this.input, this.presence, prompts);
 
     this.capture.on('running', () => this.follower.setPolling(this.capture.running));
     this.capture.on('picture', ({ metadata }) => {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ignore } from '../../errors.js';
 import type { FrameSession, FrameSessions } from '../frame-sessions.js';
+import type { Input } from '../input.js';
 import type { Presence } from '../presence.js';
 import type { World, Worlds } from '../worlds.js';
 import { originOf, type Prompts } from './prompts.js';
@@ -53,12 +54,24 @@ async function ask(world: World, backendNodeId: number, multiple: boolean, promp
 }
 
 /** File choosers. They are intercepted only while a person drives, so that the agent's own are left as they were. */
-export function watchFileChoosers(sessions: FrameSessions, worlds: Worlds, presence: Presence, prompts: Prompts): void {
-  const intercept = ({ cdp }: FrameSession): unknown =>
+export function watchFileChoosers(
+  sessions: FrameSessions,
+  worlds: Worlds,
+  input: Input,
+  presence: Presence,
+  prompts: Prompts,
+): void {
+  const intercept = ({ cdp }: FrameSession): Promise<unknown> =>
     cdp.send('Page.setInterceptFileChooserDialog', { enabled: presence.active }).catch(ignore);
-  presence.on('change', () => sessions.of().forEach(intercept));
+  presence.on('change', () => {
+    for (const session of sessions.of()) {
+      const applied = intercept(session);
+      // The input that shows a person to be there may be the very click that opens a chooser.
+      if (presence.active && session.tab.id === input.target) input.afterSetting(applied);
+    }
+  });
   sessions.on('opened', (session) => {
-    if (presence.active) intercept(session);
+    if (presence.active) void intercept(session);
     session.cdp.on('Page.fileChooserOpened', ({ frameId, mode, backendNodeId }) => {
       const world = worlds.of(session.tab).find((candidate) => candidate.frameId === frameId);
       if (world && backendNodeId) ask(world, backendNodeId, mode === 'selectMultiple', prompts).catch(ignore);
