@@ -40,6 +40,6 @@ export default defineConfig({
     maxWorkers: 2,
     // Loading Playwright and sharp afresh for each file would add a minute.
     isolate: false,
-    expect: { poll: { timeout: 20_000, interval: 25 } },
+    expect: { poll: { timeout: 20_000, interval: 75 } },
   },
 });

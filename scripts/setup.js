@@ -1,6 +1,6 @@
 // Readies a fresh clone: dependencies, the build and a browser. It runs before anything is installed, so it may import
 // only Node's own modules at the top.
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
@@ -12,32 +12,35 @@ function fail(message) {
   process.exit(1);
 }
 
+/** Resolves with whether the command succeeded. */
 function run(command, ...args) {
   const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
   // On Windows npm is a batch file, which only a shell can start.
-  return spawnSync(command, args, { stdio: 'inherit', env, shell: process.platform === 'win32' }).status === 0;
+  const child = spawn(command, args, { stdio: 'inherit', env, shell: process.platform === 'win32' });
+  return new Promise((resolve) => child.on('error', () => resolve(false)).on('exit', (code) => resolve(code === 0)));
 }
 
 const outputOf = (command, ...args) => spawnSync(command, args, { encoding: 'utf8' }).stdout ?? '';
 const modifiedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-function installDependencies() {
+async function installDependencies() {
   // npm writes this file last, so an interrupted install counts as missing.
   if (modifiedAt('node_modules/.package-lock.json') >= modifiedAt('package-lock.json')) return;
   console.log('Installing dependencies…');
-  if (!run('npm', 'ci', '--include=dev', '--no-audit', '--no-fund')) fail('"npm ci" failed. See its output above.');
+  if (!(await run('npm', 'ci', '--include=dev', '--no-audit', '--no-fund')))
+    fail('"npm ci" failed. See its output above.');
 }
 
 let aptUpdated = false;
 
 /** Installs those of the Debian packages that this system offers, if it is allowed to. */
-function aptInstall(packages) {
+async function aptInstall(packages) {
   if (process.getuid?.() !== 0 || !outputOf('apt-get', '--version')) return;
   console.log(`Installing ${packages.join(', ')} with apt…`);
-  aptUpdated ||= run('apt-get', 'update', '-qq');
+  aptUpdated ||= await run('apt-get', 'update', '-qq');
   // Only real packages: on Ubuntu "chromium" is an alias of a stub that needs snap.
   const offered = packages.filter((name) => outputOf('apt-cache', 'show', name).includes(`Package: ${name}\n`));
-  if (offered.length) run('apt-get', 'install', '-y', '-qq', '--no-install-recommends', ...offered);
+  if (offered.length) await run('apt-get', 'install', '-y', '-qq', '--no-install-recommends', ...offered);
 }
 
 async function ensureBrowser() {
@@ -52,15 +55,15 @@ async function ensureBrowser() {
   if (!problem()) return;
   // A browser named in the environment is the only one that is looked for, so installing another would not help.
   if (process.env.AGENT_BROWSER_EXECUTABLE_PATH?.trim()) fail(problem());
-  aptInstall(['chromium']);
-  if (problem()) run('npx', '--no', 'playwright-core', 'install', '--no-shell', 'chromium');
+  await aptInstall(['chromium']);
+  if (problem()) await run('npx', '--no', 'playwright-core', 'install', '--no-shell', 'chromium');
   if (problem()) fail('Could not install a browser. Run: npx playwright-core install --with-deps chromium');
 }
 
-function ensureOptional(packages) {
+async function ensureOptional(packages) {
   const missing = () =>
     packages.filter((name) => outputOf('dpkg-query', '-W', '-f=${db:Status-Status}', name) !== 'installed');
-  if (missing().length) aptInstall(missing());
+  if (missing().length) await aptInstall(missing());
   if (missing().length) console.log(`Carrying on without these Debian packages: ${missing().join(', ')}.`);
 }
 
@@ -73,9 +76,10 @@ function readPackages() {
   }
 }
 
-const packages = readPackages();
-installDependencies();
+// apt works while npm does.
+const optional = ensureOptional(readPackages());
+await installDependencies();
 // The search for a browser is the daemon's own, so the build comes first.
-if (!run('npm', 'run', '--silent', 'build')) fail('"npm run build" failed. See its output above.');
+if (!(await run('npm', 'run', '--silent', 'build'))) fail('"npm run build" failed. See its output above.');
+await optional;
 await ensureBrowser();
-ensureOptional(packages);

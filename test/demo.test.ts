@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
+import { takePort } from './fixtures.ts';
 import { launchBrowser } from './support/browser.ts';
 
 const START = fileURLToPath(new URL('../demo/start.js', import.meta.url));
@@ -79,8 +80,9 @@ test('only the dashboard may start the agent', async () => {
 });
 
 test('a PORT that is taken is one clear line and a failed exit', async () => {
-  const { port } = new URL((await startDemo()).url);
-  const second = spawnDemo(port);
+  const { port, release } = await takePort();
+  onTestFinished(release);
+  const second = spawnDemo(String(port));
   expect(await second.exited).toEqual([1, null]);
   expect(second.output).toBe(`Port ${port} is already in use. Set PORT to another, or unset it.\n`);
 });

@@ -1,6 +1,6 @@
 import { findBrowser, startDaemon } from '@browser-stream/daemon';
 import { chromium } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { freePort } from './fixtures.ts';
 import { ANIMATION, showsExactly } from './support/pictures.ts';
 import { startRelay } from './support/relay.ts';
@@ -24,6 +24,7 @@ async function watch(daemon, { link = SLOW, ...options } = {}) {
   const relay = await startRelay(Number(new URL(daemon.url).port), link);
   const viewer = await viewers.open(`${relay.url}?token=${await daemon.createToken({ role: 'control' })}`, {
     style: 'width:640px',
+    viewport,
     ...options,
   });
   onTestFinished(() => (relay.close(), viewer.close()));
@@ -57,6 +58,7 @@ describe('in a launched browser', () => {
   });
   afterAll(() => agent.close().then(daemon.close));
   const move = (moving) => remote.evaluate(`moving = ${moving}`);
+  afterEach(() => move(false));
 
   it('goes to video on a slow link, unseen by the agent, and back to exact tiles at rest', async () => {
     const viewer = await watch(daemon);
