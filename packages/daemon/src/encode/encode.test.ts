@@ -194,12 +194,12 @@ it('serialises a base frame once, as JPEG, from a lossless capture', async () =>
 
 describe('motion', () => {
   afterEach(() => vi.useRealTimers());
-  async function play(change, frames) {
+  async function play(change, frames, reportEvery = 1) {
     vi.useFakeTimers();
     const feed = new Feed(20);
     for (let frame = 0; frame < frames; frame++) {
       feed.publish({ format: 'png', width: 100, height: 100, bytes: Buffer.alloc(100) });
-      feed.motion.report(feed.latest, change);
+      if (frame % reportEvery === 0) feed.motion.report(feed.latest, change);
       await vi.advanceTimersByTimeAsync(30);
     }
     return feed;
@@ -209,8 +209,12 @@ describe('motion', () => {
   it('turns capture lossy while most of the page keeps changing, and back when it stops', async () => {
     const feed = await play(large, 15);
     expect(feed.captureFormat(true)).toEqual({ format: 'jpeg', quality: 80 });
-    await vi.advanceTimersByTimeAsync(300);
+    await vi.advanceTimersByTimeAsync(500);
     expect(feed.captureFormat(true)).toEqual({ format: 'png' });
+  });
+
+  it('is noticed by a viewer that takes only a picture a second', async () => {
+    expect((await play(large, 68, 33)).motion.active).toBe(true);
   });
 
   it.each([

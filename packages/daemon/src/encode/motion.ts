@@ -17,7 +17,8 @@ const END_SHARE = 0.15;
 // A page that is loading paints a few large changes too, but not this many for this long.
 const START = { reports: 3, pictures: 5, ms: 300 };
 const LONGEST_GAP_MS = 700;
-const STILL_MS = 300;
+// A busy browser pauses for a few hundred milliseconds in the middle of an animation.
+const STILL_MS = 500;
 const PROBE_MS = 250;
 const CALM_PROBES = 2;
 const PROBE_SHRINK = 8;
@@ -27,7 +28,8 @@ const HEAVY_BYTES = 0.7;
 /** Decides when most of the page is moving. Capture is then lossy, which the browser can do far faster. */
 export class Motion extends EventEmitter<{ change: []; likely: [] }> {
   active = false;
-  #run?: { firstSeq: number; startedAt: number; lastAt: number; reports: number };
+  #run?: { firstSeq: number; startedAt: number; reports: number };
+  #pictureAt = 0;
   #reportedSeq = 0;
   #heavy = false;
   #still?: NodeJS.Timeout;
@@ -41,20 +43,21 @@ export class Motion extends EventEmitter<{ change: []; likely: [] }> {
     const now = performance.now();
     this.#heavy = source.bytes.length > source.width * source.height * HEAVY_BYTES;
     const isLarge = this.#heavy ? changedShare >= START_SHARE : !scrolled && dirtyShare >= START_SHARE;
-    if (!isLarge || now - (this.#run?.lastAt ?? now) > LONGEST_GAP_MS) this.#run = undefined;
-    if (!isLarge) return;
-    const run = (this.#run ??= { firstSeq: seq, startedAt: now, lastAt: now, reports: 0 });
-    run.lastAt = now;
+    if (!isLarge) return void (this.#run = undefined);
+    const run = (this.#run ??= { firstSeq: seq, startedAt: now, reports: 0 });
     if (++run.reports === 2) this.emit('likely');
     if (run.reports >= START.reports && seq - run.firstSeq >= START.pictures && now - run.startedAt >= START.ms)
       this.#set(true);
   }
 
-  /** Watches the lossy pictures for the end of the motion. */
+  /** Watches every picture for a pause, and the lossy ones for the end of the motion. */
   observe({ source }: Picture): void {
+    const [before, now] = [this.#probe, performance.now()];
+    // Not the gap between reports, which a slow link or a busy machine stretches just when motion is costly.
+    if (now - this.#pictureAt > LONGEST_GAP_MS) this.#run = undefined;
+    this.#pictureAt = now;
     if (!this.active) return;
     this.#still?.refresh();
-    const [before, now] = [this.#probe, performance.now()];
     if (source.format !== 'jpeg' || (before && now - before.at < PROBE_MS)) return;
     const [width, height] = [source.width, source.height].map((side) => Math.ceil(side / PROBE_SHRINK));
     // JPEG is deterministic, so a part that did not change decodes to the same values.
