@@ -60,7 +60,8 @@ async function soak(daemon, site) {
 }
 
 const site = await startSite(ROUTES);
-const daemon = await startProbedDaemon([site.url], { countObjects: true });
+// Small, so that two cores can serve the churn and still have time to start video.
+const daemon = await startProbedDaemon([site.url, '--viewport', '640x360'], { countObjects: true });
 for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => daemon.close().then(() => process.exit(130)));
 const problems = await soak(daemon, site).catch((error) => [`The run broke off: ${error.stack}`]);
 if (daemon.output.stderr) problems.push(`The daemon printed:\n${daemon.output.stderr}`);

@@ -24,7 +24,7 @@ const KINDS = [
   { query: '?pacing=ack&maxFps=10', stayMs: 900, drives: true },
   { query: EXTENDED, stayMs: 700, drives: true },
   { query: `${EXTENDED}&viewWidth=160&viewHeight=90`, stayMs: 1100 },
-  { query: EXTENDED, stayMs: 4000, link: { roundTripMs: 40, mbps: 2 } },
+  { query: EXTENDED, stayMs: 7000, link: { roundTripMs: 40, mbps: 2 } },
   { query: '', stayMs: 2500, stalls: true },
 ];
 

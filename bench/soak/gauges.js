@@ -14,6 +14,8 @@ export const GAUGES = {
   openFiles: { label: 'open files', slack: 1 },
   temporaryFiles: { label: 'temp files', slack: 1 },
   listeners: { label: 'listeners', slack: 5 },
+  // Playwright keeps a tab's past frames until the tab closes, and starts to drop them at this many.
+  frames: { label: 'frames', slack: 10_000 },
   timers: { label: 'timers', slack: 3 },
   handles: { label: 'handles', slack: 1 },
 };

@@ -28,13 +28,20 @@ async function total(prototype, measure) {
 }
 
 async function countLive() {
-  const listeners = ({ _events }) =>
-    (_events instanceof Map ? [..._events.values()] : Object.values(_events ?? {})).flat().length;
+  // Playwright keeps a tab's past frames, each with its own listeners, so those are counted apart as frames.
+  const entries = '({ _events }) => new Map(_events instanceof Map ? _events : Object.entries(_events ?? {}))';
+  const over = async (measure) => {
+    const each = `(emitter) => (${measure})((${entries})(emitter))`;
+    // Playwright has an emitter class of its own.
+    return (await total(EventEmitter.prototype, each)) + (await total(baseClassOf(chromium), each));
+  };
   const timer = setTimeout(() => {});
   clearTimeout(timer);
   return {
-    // Playwright has an emitter class of its own.
-    listeners: (await total(EventEmitter.prototype, listeners)) + (await total(baseClassOf(chromium), listeners)),
+    listeners: await over((events) =>
+      events.has('internalnavigation') || events.has('loadstate') ? 0 : [...events.values()].flat().length,
+    ),
+    frames: await over((events) => Number(events.has('internalnavigation'))),
     // Node lists only the timers that keep the process alive, and most of the daemon's do not.
     timers: await total(Object.getPrototypeOf(timer), ({ _destroyed }) => Number(!_destroyed)),
     handles: process.getActiveResourcesInfo().length,

@@ -14,7 +14,7 @@ const COMMAND = [
 
 /**
  * Runs `browser-stream serve` in a process and a sandbox of its own. `measure` resolves with `heldMb` (heap and
- * buffers after a collection) and `residentMb`, and with `countObjects` also `listeners`, `timers` and `handles`.
+ * buffers after a collection) and `residentMb`, and with `countObjects` also counts of live objects.
  */
 export async function startProbedDaemon(args, { countObjects = false } = {}) {
   const sandbox = createSandbox({ PROBE_OBJECTS: countObjects ? '1' : '' });
