@@ -125,7 +125,7 @@ it('plays video from an attached browser, and falls back to images when its enco
   onTestFinished(() => owner.close());
   const remote = await owner.newPage({ viewport });
   await remote.goto(site.url);
-  const daemon = await startDaemon({ cdp: String(port) });
+  const daemon = await startDaemon({ cdp: port });
   onTestFinished(() => daemon.close());
   const viewer = await watch(daemon);
   await remote.evaluate('moving = true');

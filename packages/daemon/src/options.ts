@@ -22,7 +22,7 @@ export interface DaemonOptions extends StreamOptions {
   /** 1280x720 by default. An attached browser keeps its own size unless this is given. */
   viewport?: Size;
   /** Attaches to the browser at this debugging port or address, rather than launching one. */
-  cdp?: string;
+  cdp?: string | number;
   /** The Chrome or Chromium to launch. By default one is looked for on PATH and in the usual places. */
   executablePath?: string;
   /** More command-line arguments for the browser. */

@@ -75,7 +75,7 @@ export class Session {
     borrow?: Connector,
   ) {
     const { maxFileBytes = DEFAULT_FILE_BYTES, idleTimeoutMs = 0, viewport = DEFAULT_VIEWPORT } = options;
-    const foreign = borrow ?? (options.cdp === undefined ? undefined : attacher(options.cdp));
+    const foreign = borrow ?? (options.cdp === undefined ? undefined : attacher(String(options.cdp)));
     const browser = (this.browser = new RemoteBrowser(foreign ?? launcher({ ...options, scratch, viewport }), {
       viewport: foreign ? options.viewport : viewport,
       scale: options.scale ?? 1,

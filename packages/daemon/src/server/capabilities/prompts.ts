@@ -2,7 +2,7 @@ import type { RemoteBrowser } from '../../browser/remote-browser.js';
 import type { Capability, Hub } from '../hub.js';
 
 const TOO_OLD =
-  'The remote browser is too old to show this list. Use the keyboard, or update it to Chromium 133 or later.';
+  'The remote browser is too old to show this list. Use the keyboard, or update it to Chromium 150 or later.';
 
 /** What the picture lacks: the pending prompt and the cursor's shape. */
 export function prompts(hub: Hub, { prompts, worlds, tabs }: RemoteBrowser): Capability {
