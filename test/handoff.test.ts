@@ -4,6 +4,7 @@ import { startDashboard } from '../demo/dashboard/server.js';
 import { startDemoSite } from '../demo/site/server.js';
 import { colouredPage, connectAgent, eventsOf, watch } from './fixtures.ts';
 import { createSandbox } from './sandbox.ts';
+import { showsButton } from './support/pictures.ts';
 import { startRelay } from './support/relay.ts';
 import { startSite } from './support/site.ts';
 import { startViewerBrowser } from './support/viewer.ts';
@@ -255,6 +256,7 @@ describe('the library', () => {
     await page.keyboard.press('Tab');
     await page.keyboard.type('open-sesame');
     const [popup] = await Promise.all([remote.waitForEvent('popup'), page.keyboard.press('Enter')]);
+    await expect.poll(() => showsButton(canvas, button(popup, 'Approve'))).toBe(true);
     await click(button(popup, 'Approve'), 'approve.html');
     await click(remote.getByLabel('Digit 1'), 'code.html');
     await page.keyboard.type('482916');

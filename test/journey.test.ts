@@ -4,6 +4,7 @@ import { startDaemon } from '@browser-stream/daemon';
 import { expect, onTestFinished, test } from 'vitest';
 import { startDemoSite } from '../demo/site/server.js';
 import { connectAgent } from './fixtures.ts';
+import { showsButton } from './support/pictures.ts';
 import { startViewerBrowser } from './support/viewer.ts';
 
 test('a person signs in, orders a print and saves the receipt, all through the element', async () => {
@@ -17,7 +18,7 @@ test('a person signs in, orders a print and saves the receipt, all through the e
   const { page: remote, context, close } = await connectAgent(daemon.cdpUrl());
   onTestFinished(close);
   context.on('dialog', () => {});
-  const { page, click } = await viewers.open(daemon.url, { after: '<input id="message" value="482916">' });
+  const { page, canvas, click } = await viewers.open(daemon.url, { after: '<input id="message" value="482916">' });
   // Playwright starts to intercept pickers a moment after its first listener, which a click could beat.
   page.on('filechooser', () => {});
   const button = (name, within = remote) => within.getByRole('button', { name, exact: true });
@@ -42,6 +43,7 @@ test('a person signs in, orders a print and saves the receipt, all through the e
   await page.keyboard.type('open-sesame');
   const [popup] = await Promise.all([remote.waitForEvent('popup'), page.keyboard.press('Enter')]);
   await see(popup, 'approve.html');
+  await expect.poll(() => showsButton(canvas, button('Approve', popup))).toBe(true);
   await click(button('Approve', popup));
 
   await see(remote, 'code.html');

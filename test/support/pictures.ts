@@ -8,10 +8,28 @@ export const ANIMATION = `<body style="margin:0;overflow:hidden"><canvas width="
   requestAnimationFrame(function step() { if (moving) drawAnimation(context, ++number); requestAnimationFrame(step); })</script>`;
 
 const pixelsOf = (png) => sharp(png).removeAlpha().raw().toBuffer();
+const pngOf = async (canvas) =>
+  Buffer.from((await canvas.evaluate((node) => node.toDataURL())).split(',')[1], 'base64');
 
 /** Whether a viewer's canvas equals a screenshot of the remote page, pixel for pixel. */
 export async function showsExactly(viewer, remote) {
   if (!(await viewer.page.evaluate('stream.client.frame.exact'))) return false;
-  const shown = Buffer.from((await viewer.canvas.evaluate((canvas) => canvas.toDataURL())).split(',')[1], 'base64');
+  const shown = await pngOf(viewer.canvas);
   return (await pixelsOf(shown)).equals(await pixelsOf(await remote.screenshot({ caret: 'initial' })));
+}
+
+/** Whether a canvas has a remote button's colour in its place. A new address can arrive well before its picture. */
+export async function showsButton(canvas, button) {
+  const { width, height, x, y, colour } = await button.evaluate((node) => {
+    const { left, top, height } = node.getBoundingClientRect();
+    const colour = getComputedStyle(node).backgroundColor.match(/\d+/g).map(Number);
+    return { width: innerWidth, height: innerHeight, x: left + 20, y: top + height / 2, colour };
+  });
+  const { data, info } = await sharp(await pngOf(canvas))
+    .raw()
+    .toBuffer({ resolveWithObject: true });
+  if (Math.abs(info.width / info.height - width / height) > 0.01) return false;
+  const scale = info.width / width;
+  const at = (Math.round(y * scale) * info.width + Math.round(x * scale)) * info.channels;
+  return colour.every((value, channel) => Math.abs(value - data[at + channel]) < 40);
 }

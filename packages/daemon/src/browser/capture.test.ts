@@ -17,11 +17,11 @@ function startCapture(version) {
   capture.configure({ format: 'png' });
   const shown = [];
   capture.on('picture', ({ metadata }) => shown.push(metadata.timestamp / 1000));
-  const send = (timestamp) =>
+  const send = (timestamp, deviceHeight = 1) =>
     cdp.emit('Page.screencastFrame', {
       data: PNG,
       sessionId: 1,
-      metadata: { deviceWidth: 1, deviceHeight: 1, timestamp },
+      metadata: { deviceWidth: 1, deviceHeight, timestamp },
     });
   return {
     shown,
@@ -68,4 +68,25 @@ it("goes on within a second when the browser's clock steps back", () => {
     vi.advanceTimersByTime(500);
   }
   expect(shown).toEqual([5000, 3]);
+});
+
+it('holds back a frame that was drawn before a resize', () => {
+  const { send, shown } = startCapture('156.0.8078.73');
+  for (const timestamp of [1, 3]) {
+    send(timestamp, 10);
+    vi.advanceTimersByTime(100);
+    send(timestamp + 1);
+    vi.advanceTimersByTime(500);
+  }
+  expect(shown).toEqual([2, 4]);
+});
+
+it('takes a still, cropped page again and then shows every frame of it', () => {
+  const { send, shown, starts } = startCapture('156.0.8078.73');
+  send(1, 10);
+  vi.advanceTimersByTime(300);
+  expect([shown, starts()]).toEqual([[], 2]);
+  for (const timestamp of [2, 3]) send(timestamp, 10);
+  vi.advanceTimersByTime(10_000);
+  expect([shown, starts()]).toEqual([[2, 3], 2]);
 });

@@ -27,6 +27,7 @@ interface ScreencastFrame {
 
 const WATCHDOG_MS = 1000;
 const RESIZE_SETTLE_MS = 150;
+const CROP_BELIEVED_AFTER_MS = 300;
 // Chromium drops frames while this many are unacked.
 const MOST_UNACKED = 3;
 const BURST_OVER_MS = 250;
@@ -43,6 +44,7 @@ export class Capture extends EventEmitter<{ picture: [Captured]; running: []; mo
   #retake?: NodeJS.Timeout;
   #burst = { frames: 0, lastAt: 0 };
   #newestAt = 0;
+  #croppedSince?: number;
 
   constructor(private readonly tabs: Tabs) {
     super();
@@ -98,6 +100,7 @@ export class Capture extends EventEmitter<{ picture: [Captured]; running: []; mo
     this.#burst.frames = this.#newestAt = 0;
     before?.tell('Page.stopScreencast');
     if (before !== tab) {
+      this.#croppedSince = undefined;
       // A tab in the background neither paints nor shows its caret unless it believes that it has the focus.
       before?.tell('Emulation.setFocusEmulationEnabled', { enabled: false });
       tab?.tell('Emulation.setFocusEmulationEnabled', { enabled: true });
@@ -134,6 +137,10 @@ export class Capture extends EventEmitter<{ picture: [Captured]; running: []; mo
     const shownHeight = header.height * cssPerPixel;
     const cropped =
       Math.abs(shownHeight - metadata.deviceHeight) > 2 * Math.max(1, cssPerPixel, shownHeight / header.width);
+    // A frame that was drawn before a resize, like a popup's first, carries the size after it and so looks cropped too.
+    // A click on it would land in the wrong place. Only a real crop lasts.
+    if (!cropped) this.#croppedSince = undefined;
+    else if (now - (this.#croppedSince ??= now) < CROP_BELIEVED_AFTER_MS) return this.#retakeIn(CROP_BELIEVED_AFTER_MS);
     this.emit('picture', {
       ...header,
       bytes,
