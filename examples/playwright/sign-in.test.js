@@ -18,9 +18,11 @@ test('signs in, with a person to enter the one-time code', async (t) => {
   await page.goto(`${site.url}sign-in.html`);
   await page.getByLabel('Username').fill('demo');
   await page.getByLabel('Password').fill('open-sesame');
-  const popup = page.waitForEvent('popup');
+  const opened = page.waitForEvent('popup');
   await page.getByRole('button', { name: 'Sign in' }).click();
-  await (await popup).getByRole('button', { name: 'Approve' }).click();
+  const popup = await opened;
+  // A click that closes its own page can reject although it worked.
+  await Promise.any([popup.waitForEvent('close'), popup.getByRole('button', { name: 'Approve' }).click()]);
   await page.waitForURL('**/code.html');
 
   const outcome = await stream.handoff('Enter the code, press Verify, then press Done');
