@@ -404,7 +404,8 @@ describe.each(SERVERS)('input to %s', (kind) => {
     test('a swipe scrolls the remote page and not the host', async () => {
       await show(LONG_PAGE);
       await touch('touchStart', { id: 0, x: 300, y: 500 });
-      for (const y of [450, 350, 250, 200]) await touch('touchMove', { id: 0, x: 300, y });
+      // Small steps, since a busy Chromium can scroll a step more or less than the finger went.
+      for (let y = 480; y >= 200; y -= 20) await touch('touchMove', { id: 0, x: 300, y });
       await expect.poll(() => remote.evaluate('scrollY')).toBeGreaterThan(200);
       await touch('touchEnd');
       expect(await viewer.page.evaluate('scrollY')).toBe(0);
