@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { COLOURED_PAGES, colourOf, connectAgent, paint, shownTo, watch, keepOnly } from './fixtures.ts';
+import { snapshotOf } from './support/pictures.ts';
 import { startServer } from './support/servers.ts';
 import { startSite } from './support/site.ts';
 import { startViewerBrowser } from './support/viewer.ts';
@@ -49,8 +50,8 @@ async function newPage() {
 }
 
 async function colourOn(page) {
-  const [, data] = (await page.locator('canvas').evaluate((canvas) => canvas.toDataURL())).split(',');
-  return data && colourOf({ data });
+  const frame = await snapshotOf(page.locator('canvas'));
+  return frame.data && colourOf(frame);
 }
 
 /** Paints the remote page, and waits for the element to show it. */

@@ -1,5 +1,6 @@
 import sharp from 'sharp';
 import { drawAnimation } from '../../bench/pages/animation.js';
+import { imageOf } from '../fixtures.ts';
 
 /** A full-screen animation that runs while the page's `moving` is true. */
 export const ANIMATION = `<body style="margin:0;overflow:hidden"><canvas width="1280" height="720"></canvas><script>${drawAnimation}
@@ -7,15 +8,16 @@ export const ANIMATION = `<body style="margin:0;overflow:hidden"><canvas width="
   drawAnimation(context, 0);
   requestAnimationFrame(function step() { if (moving) drawAnimation(context, ++number); requestAnimationFrame(step); })</script>`;
 
-const pixelsOf = (png) => sharp(png).removeAlpha().raw().toBuffer();
-const pngOf = async (canvas) =>
-  Buffer.from((await canvas.evaluate((node) => node.toDataURL())).split(',')[1], 'base64');
+const pixelsOf = (image) => image.removeAlpha().raw().toBuffer();
+
+/** What a canvas shows, in the form of a frame message. */
+export const snapshotOf = (canvas) => canvas.evaluate((node) => ({ data: node.toDataURL().split(',')[1] }));
 
 /** Whether a viewer's canvas equals a screenshot of the remote page, pixel for pixel. */
 export async function showsExactly(viewer, remote) {
   if (!(await viewer.page.evaluate('stream.client.frame.exact'))) return false;
-  const shown = await pngOf(viewer.canvas);
-  return (await pixelsOf(shown)).equals(await pixelsOf(await remote.screenshot({ caret: 'initial' })));
+  const shown = imageOf(await snapshotOf(viewer.canvas));
+  return (await pixelsOf(shown)).equals(await pixelsOf(sharp(await remote.screenshot({ caret: 'initial' }))));
 }
 
 /** Whether a canvas has a remote button's colour in its place. A new address can arrive well before its picture. */
@@ -25,7 +27,7 @@ export async function showsButton(canvas, button) {
     const colour = getComputedStyle(node).backgroundColor.match(/\d+/g).map(Number);
     return { width: innerWidth, height: innerHeight, x: left + 20, y: top + height / 2, colour };
   });
-  const { data, info } = await sharp(await pngOf(canvas))
+  const { data, info } = await imageOf(await snapshotOf(canvas))
     .raw()
     .toBuffer({ resolveWithObject: true });
   if (Math.abs(info.width / info.height - width / height) > 0.01) return false;
