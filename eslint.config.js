@@ -30,6 +30,12 @@ export default defineConfig(
       '@typescript-eslint/no-floating-promises': 'error',
     },
   },
+  {
+    // A rejection that nobody handles ends the process, which may be someone else's application.
+    files: ['packages/daemon/src/**/*.ts'],
+    ignores: ['**/*.test.ts'],
+    rules: { '@typescript-eslint/no-floating-promises': ['error', { ignoreVoid: false }] },
+  },
   // Chai's `expect(x).to.be.true` is an expression.
   { files: ['**/*.test.ts'], rules: { '@typescript-eslint/no-unused-expressions': 'off' } },
   forbid('packages/protocol/src/**', node, ['^(@browser-stream/|lit)', 'The protocol is the lowest layer.']),
@@ -41,19 +47,26 @@ export default defineConfig(
     rules: { 'no-restricted-globals': ['error', 'WebSocket'] },
   },
   forbid('packages/daemon/src/**', viewerSide, playwright),
-  forbid('packages/daemon/src/browser/**', viewerSide, sockets, layers('encode', 'delivery', 'server', 'cli')),
+  forbid(
+    'packages/daemon/src/browser/**',
+    viewerSide,
+    sockets,
+    layers('encode', 'delivery', 'session', 'server', 'cli'),
+  ),
+  forbid('packages/daemon/src/session/**', viewerSide, playwright, sockets, layers('server', 'cli')),
+  forbid('packages/daemon/src/server/**', viewerSide, playwright, layers('encode', 'delivery', 'cli')),
   forbid(
     'packages/daemon/src/encode/**',
     viewerSide,
     playwright,
     sockets,
-    layers('browser', 'delivery', 'server', 'cli'),
+    layers('browser', 'delivery', 'session', 'server', 'cli'),
   ),
   forbid(
     'packages/daemon/src/delivery/**',
     viewerSide,
     playwright,
     sockets,
-    layers('browser', 'encode', 'server', 'cli'),
+    layers('browser', 'encode', 'session', 'server', 'cli'),
   ),
 );

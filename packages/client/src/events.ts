@@ -41,7 +41,7 @@ export interface StreamEvents extends Omit<ServerMessages, 'frame' | 'error'> {
 export type LatestMessages = Partial<
   Pick<
     ServerMessages,
-    'hello' | 'status' | 'tabs' | 'navigation' | 'cursor' | 'focus' | 'prompt' | 'handoff' | 'video_status'
+    'hello' | 'status' | 'tabs' | 'navigation' | 'cursor' | 'focus' | 'prompt' | 'handoff' | 'video_status' | 'watching'
   >
 >;
 
@@ -55,4 +55,5 @@ export const STATE_TYPES: readonly string[] = [
   'prompt',
   'handoff',
   'video_status',
+  'watching',
 ] satisfies (keyof LatestMessages)[];

@@ -1,5 +1,5 @@
 import { clampDimension, clampMaxFps, readUrlSettings, writeUrlSettings } from '@browser-stream/protocol';
-import type { ClientMessage, Extension, Pacing } from '@browser-stream/protocol';
+import type { ClientMessage, Extension, Pacing, UrlSettings } from '@browser-stream/protocol';
 
 /** What can be changed while a client runs. A setting that is undefined falls back to the one in the URL. */
 export interface StreamSettings {
@@ -11,6 +11,8 @@ export interface StreamSettings {
   paused?: boolean;
   /** The size at which the picture is shown, in device pixels. A thumbnail is sent fewer pixels. */
   viewSize?: { width: number; height: number };
+  /** The id of a tab to stay on. Without one, the client follows the agent. */
+  tab?: string;
 }
 
 /** The settings that are wanted, and the messages that bring the server in line with them. */
@@ -20,11 +22,12 @@ export class Preferences {
   pacing: Pacing = 'ack';
   #maxFps = 0;
   #view = '';
+  #pinnedTab?: string;
 
   constructor(private readonly source: URL) {}
 
-  /** The URL for a new connection, which starts from these settings. */
-  toUrl(extensions: Extension[], token: string | undefined): URL {
+  /** The URL for a new connection, which starts from these settings. `place` is where the last one was. */
+  toUrl(extensions: Extension[], token: string | undefined, place: Pick<UrlSettings, 'tab' | 'tabMode'>): URL {
     const url = new URL(this.source);
     const written = readUrlSettings(url.searchParams);
     const pacing = this.#wantedPacing([]) === 'push' ? 'push' : 'ack';
@@ -32,12 +35,14 @@ export class Preferences {
     this.pacing = pacing;
     this.#maxFps = this.#wantedMaxFps();
     this.#view = '';
+    this.#pinnedTab = this.#wantedTab();
     writeUrlSettings(url.searchParams, {
       pacing,
       maxFps: clampMaxFps(maxFps) ?? written.maxFps,
       ext: extensions.filter((name) => written.ext?.includes(name) ?? true),
       viewWidth: clampDimension(viewSize?.width),
       viewHeight: clampDimension(viewSize?.height),
+      ...(this.#pinnedTab ? { tab: this.#pinnedTab, tabMode: 'pinned' } : place),
       token,
     });
     return url;
@@ -67,7 +72,18 @@ export class Preferences {
       this.#view = JSON.stringify(view);
       changes.push(view);
     }
+
+    const tabId = this.#wantedTab();
+    if (granted.includes('tabs.1') && tabId !== this.#pinnedTab) {
+      this.#pinnedTab = tabId;
+      changes.push({ type: 'watch', mode: tabId ? 'pinned' : 'following', tabId });
+    }
     return changes;
+  }
+
+  #wantedTab(): string | undefined {
+    const { tab, tabMode = 'pinned' } = readUrlSettings(this.source.searchParams);
+    return this.settings.tab?.trim().toLowerCase() || (tabMode === 'pinned' ? tab : undefined);
   }
 
   #wantedMaxFps(): number {

@@ -6,6 +6,7 @@ import { Emitter } from './emitter.js';
 import { STATE_TYPES, type LatestMessages, type PaintedFrame, type StreamEvents, type StreamStats } from './events.js';
 import { Heartbeat } from './heartbeat.js';
 import { Meter } from './meter.js';
+import { Place } from './place.js';
 import { Preferences, type StreamSettings } from './preferences.js';
 import { RenderQueue } from './render/render-queue.js';
 import type { Renderer, Update } from './render/renderer.js';
@@ -35,6 +36,7 @@ export class StreamClient extends Emitter<StreamEvents> {
   readonly #preferences: Preferences;
   readonly #connection: Connection;
   readonly #queue: RenderQueue;
+  readonly #place = new Place();
   readonly #frames = new Meter();
   readonly #bytes = new Meter();
   readonly #heartbeat = new Heartbeat(
@@ -68,7 +70,7 @@ export class StreamClient extends Emitter<StreamEvents> {
         ),
     });
     const toUrl = (value?: string): URL =>
-      this.#preferences.toUrl(this.#wantedExtensions(), value?.trim() || undefined);
+      this.#preferences.toUrl(this.#wantedExtensions(), value?.trim() || undefined, this.#place.toResume());
     this.#connection = new Connection({
       WebSocket,
       url: () => (typeof token === 'function' ? Promise.resolve().then(token).then(toUrl) : toUrl(token)),
@@ -153,9 +155,22 @@ export class StreamClient extends Emitter<StreamEvents> {
 
   /** Returns false, and drops the message, if the stream is not live or the server would not take it. */
   send(message: ClientMessage): boolean {
+    this.#place.noteSent(message);
     const allowed =
       isGranted(this.#granted, message.type) && maySend(this.#latest.hello?.role ?? 'control', message.type);
     return allowed && this.#connection.send(JSON.stringify(message));
+  }
+
+  /** Shows this viewer another tab. The agent and other viewers stay where they are. */
+  showTab(tabId: string): boolean {
+    return this.send(
+      this.supports('tabs.1') ? { type: 'watch', mode: 'chosen', tabId } : { type: 'tab', action: 'select', tabId },
+    );
+  }
+
+  /** Goes back to showing whichever tab the agent is in. */
+  followAgent(): boolean {
+    return this.send({ type: 'watch', mode: 'following' });
   }
 
   /** The full address for the relative `url` of a `download` or `upload_urls` message. Undefined for any other. */
@@ -247,6 +262,7 @@ export class StreamClient extends Emitter<StreamEvents> {
     if (STATE_TYPES.includes(message.type)) this.#latest = { ...this.#latest, [message.type]: message };
     if (message.type === 'url') this.#url = message.url;
     if (message.type === 'tabs') this.#url = message.tabs.find((tab) => tab.active)?.url ?? this.#url;
+    if (message.type === 'watching') this.#place.noteWatching(message);
     if (message.type === 'pong') this.#heartbeat.pong(message.sentAt, message.timestamp);
     if (message.type === 'hello') {
       this.#sendSettings();

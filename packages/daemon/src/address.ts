@@ -1,3 +1,4 @@
+import { Problem } from './errors.js';
 import { LIMITS } from './limits.js';
 
 const LOOKS_LIKE_HOST_AND_PORT = /^[^:/]+:\d+([/?#]|$)/;
@@ -10,7 +11,8 @@ function checkHostLength(address: string): void {
   const authority = AUTHORITY.exec(address.replace(/[\t\r\n]/g, ''))?.[1] ?? '';
   // A file URL has no credentials, so the parser takes them for part of its host.
   const host = /^file:/i.test(address) ? authority : authority.slice(authority.lastIndexOf('@') + 1);
-  if (host.length > LIMITS.hostChars) throw new Error('The host name in this address is too long. Check the address.');
+  if (host.length > LIMITS.hostChars)
+    throw new Problem('The host name in this address is too long. Check the address.');
 }
 
 /** Reads an address as a person types it: `example.com` is https, and `localhost:3000` or an IP address is http. */
@@ -20,7 +22,7 @@ export function parseAddress(typed: string): URL {
   const address = hasScheme ? text : `${LOCAL_HOST.test(text) ? 'http' : 'https'}://${text}`;
   checkHostLength(address);
   if (FILE_PATH_OR_NUMBER.test(text) || !URL.canParse(address)) {
-    throw new Error(`"${text.slice(0, 200)}" is not a URL. Write it like example.com or https://example.com/path.`);
+    throw new Problem(`"${text.slice(0, 200)}" is not a URL. Write it like example.com or https://example.com/path.`);
   }
   return new URL(address);
 }

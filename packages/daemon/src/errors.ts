@@ -4,20 +4,20 @@ export function describeError(error: unknown): string {
   return text.split('\n')[0].replace(/^\w+\.\w+: /, '');
 }
 
-/** For a promise that fails only when its tab, browser or socket went away, which is handled where that is noticed. */
-export function ignore(): undefined {
-  return undefined;
+/** An HTTP status with a reason for a person to read. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    reason: string,
+  ) {
+    super(reason);
+  }
 }
 
-/** Settles as `promise` does, or with `undefined` once `ms` have passed. */
-export async function within<T>(ms: number, promise: Promise<T>): Promise<T | undefined> {
-  let timer: NodeJS.Timeout | undefined;
-  try {
-    return await Promise.race([
-      promise,
-      new Promise<undefined>((resolve) => (timer = setTimeout(() => resolve(undefined), ms))),
-    ]);
-  } finally {
-    clearTimeout(timer);
-  }
+/** A failure that is no fault of ours, such as a mistyped address. Its message is for the person who asked. */
+export class Problem extends Error {}
+
+/** For `catch`: gives undefined for a file that does not exist, and throws any other error on. */
+export function unlessMissing(error: NodeJS.ErrnoException): undefined {
+  if (error.code !== 'ENOENT') throw error;
 }

@@ -1,10 +1,8 @@
-export { findBrowser } from './browser/find-browser.js';
-export type { Size } from './size.js';
-export type { DaemonOptions, StreamOptions } from './options.js';
-export type { AccessOptions } from './server/access.js';
-export type { Served, ServeOptions } from './server/endpoint.js';
+export { findBrowser } from './browser/connection/find-browser.js';
+export type { HandoffOutcome, Logger, StreamEvents, StreamStats } from './log/events.js';
+export type { DaemonOptions, HandoffOptions, PlaywrightPage, Recording } from './options.js';
+export type { StreamOptions, StreamPageOptions } from './options.js';
+export type { AccessOptions, ProxyOptions, Served, ServeOptions } from './server/served.js';
 export { createToken, type TokenOptions } from './server/tokens.js';
-export { startDaemon, streamPage, type Daemon, type Stream, type StreamPageOptions } from './stream.js';
-export type { Recording } from './browser/recorder.js';
-export type { HandoffOptions, HandoffOutcome } from './server/capabilities/handoff.js';
-export { startProxy, type ProxyOptions } from './server/proxy/proxy.js';
+export type { Size } from './size.js';
+export { startDaemon, startProxy, streamPage, type Daemon, type Stream } from './stream.js';

@@ -1,5 +1,5 @@
 import type { Size } from './size.js';
-import type { ServeOptions } from './server/endpoint.js';
+import type { ServeOptions } from './server/served.js';
 
 /** How a browser is streamed. */
 export interface StreamOptions extends ServeOptions {
@@ -35,4 +35,32 @@ export interface DaemonOptions extends StreamOptions {
   cdpPort?: boolean;
   /** Ends the daemon after this long without input, commands or navigation. 0, the default, is never. */
   idleTimeoutMs?: number;
+}
+
+/** The little of a Playwright `Page` that is needed to recognise one, so that a page of any version from 1.48 fits. */
+export interface PlaywrightPage {
+  isClosed(): boolean;
+  context(): { newCDPSession(page: never): Promise<unknown> };
+}
+
+/** Options of `streamPage`. */
+export interface StreamPageOptions extends StreamOptions {
+  /** Which other pages are streamed: those opened from the page (the default), or every page of its context. */
+  follow?: 'popups' | 'context';
+}
+
+/** Options of `handoff`. */
+export interface HandoffOptions {
+  /** In milliseconds. Five minutes by default, and 0 for none. */
+  timeout?: number;
+  /** Withdraws the request, which then rejects. */
+  signal?: AbortSignal;
+}
+
+/** A finished recording. */
+export interface Recording {
+  path: string;
+  bytes: number;
+  /** Set if it ended before it was stopped. What had been written by then is kept, and plays. */
+  endedEarly?: string;
 }

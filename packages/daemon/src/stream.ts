@@ -1,10 +1,9 @@
-import { borrower } from './browser/attach.js';
-import type { Page } from './browser/page.js';
-import type { Recording } from './browser/recorder.js';
-import type { DaemonOptions, StreamOptions } from './options.js';
-import type { HandoffOptions, HandoffOutcome } from './server/capabilities/handoff.js';
-import type { Served } from './server/endpoint.js';
-import { Session } from './session.js';
+import { borrower } from './browser/connection/borrow.js';
+import type { HandoffOutcome, StreamEvents, StreamStats } from './log/events.js';
+import type { DaemonOptions, HandoffOptions, PlaywrightPage, Recording, StreamPageOptions } from './options.js';
+import { RunningStream } from './running-stream.js';
+import { openProxy } from './server/proxy/proxy.js';
+import type { ProxyOptions, Served } from './server/served.js';
 
 /** A browser that is being streamed. */
 export interface Stream extends Served {
@@ -12,10 +11,14 @@ export interface Stream extends Served {
   readonly closed: Promise<void>;
   /** Shows a request to present and later viewers, and waits for one of them to answer it. */
   handoff(instructions: string, options?: HandoffOptions): Promise<HandoffOutcome>;
-  /** Records the active tab to an MP4 file, and resolves with its full path. */
+  /** Records the agent's tab to an MP4 file, and resolves with its full path. */
   startRecording(file: string, options?: { overwrite?: boolean }): Promise<string>;
   /** Finishes the file, and says where it is and whether the recording ended early. */
   stopRecording(): Promise<Recording>;
+  /** Listens for an event, and returns a function that stops listening. */
+  on<Name extends keyof StreamEvents>(name: Name, listener: (detail: StreamEvents[Name]) => unknown): () => void;
+  /** The stream's figures at this moment. */
+  stats(): StreamStats;
 }
 
 /** A stream that launched its browser or attached to it. */
@@ -24,37 +27,38 @@ export interface Daemon extends Stream {
   cdpUrl(): string | undefined;
 }
 
-/** Options of `streamPage`. */
-export interface StreamPageOptions extends StreamOptions {
-  /** Which other pages the stream may move to: the page's popups (the default), or any page of its context. */
-  follow?: 'popups' | 'context';
-}
-
-function toStream(session: Session): Stream {
+function toStream(running: RunningStream): Stream {
+  const { session, browser, endpoint, log } = running;
   return {
-    ...session.endpoint.toServed(() => session.close()),
-    closed: session.closed,
+    ...endpoint.toServed(() => running.close()),
+    closed: running.closed,
     handoff: (instructions, options) => session.handoff.ask(instructions, options),
-    startRecording: (file, options) => session.browser.recorder.start(file, options?.overwrite),
-    stopRecording: () => session.browser.recorder.stop(),
+    startRecording: (file, options) => browser.recorder.start(browser.agentTab.current, file, options?.overwrite),
+    stopRecording: () => browser.recorder.stop(),
+    on: (name, listener) => log.on(name, listener),
+    stats: () => session.stats(),
   };
 }
 
 /** Streams a Playwright page until `close()` is called or its last page closes. The page itself is left open. */
 export async function streamPage(
-  page: Page,
+  page: PlaywrightPage,
   { follow = 'popups', ...options }: StreamPageOptions = {},
 ): Promise<Stream> {
-  const session = await Session.start(options, borrower(page, follow));
-  const { tabs } = session.browser;
-  const tab = await tabs.of(page);
-  if (tab) tabs.activate(tab);
-  tabs.on('removed', () => !tabs.all.length && void session.close());
-  return toStream(session);
+  const running = await RunningStream.start(options, borrower(page, follow));
+  const { tabs } = running.browser;
+  tabs.on('removed', () => !tabs.all.length && running.close());
+  return toStream(running);
 }
 
 /** Launches a browser, or attaches to one, and streams it: `browser-stream serve` as a function. */
 export async function startDaemon(options: DaemonOptions = {}): Promise<Daemon> {
-  const session = await Session.start(options);
-  return { ...toStream(session), cdpUrl: () => session.browser.supervisor.connection?.cdpUrl };
+  const running = await RunningStream.start(options);
+  return { ...toStream(running), cdpUrl: () => running.browser.supervisor.connection?.cdpUrl };
+}
+
+/** Puts tokens, roles and origin checks before any stream server, agent-browser's included. */
+export async function startProxy(target: string, options: ProxyOptions = {}): Promise<Served> {
+  const { endpoint, close } = await openProxy(target, options);
+  return endpoint.toServed(close);
 }

@@ -143,7 +143,15 @@ export const styles = css`
     top: 8px;
     right: 8px;
     display: flex;
+    flex-wrap: wrap;
+    gap: 6px;
+    align-items: center;
+    justify-content: end;
     pointer-events: none;
+  }
+  .badges button {
+    box-shadow: 0 1px 6px #0003;
+    pointer-events: auto;
   }
   .recording {
     padding: 2px 10px;

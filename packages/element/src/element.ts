@@ -11,10 +11,12 @@ import { InputController } from './controllers/input.js';
 import { PromptController } from './controllers/prompt.js';
 import { SizeController } from './controllers/size.js';
 import { TrayController } from './controllers/tray.js';
+import { TypingController } from './controllers/typing.js';
 import { VisibilityController } from './controllers/visibility.js';
 import { announce, type ElementState } from './events.js';
 import { words } from './views/parts.js';
 import { obstacleOf, recordingView, statusView } from './views/status.js';
+import { tabHints } from './views/tabs.js';
 import { toolbar } from './views/toolbar.js';
 import { viewStyles } from './views/views.styles.js';
 
@@ -46,6 +48,7 @@ const keepInside = (event: Event): void => event.stopPropagation();
  * @slot failed - Replaces the view shown while no connection can be made.
  * @slot reconnecting - Replaces the view shown over the last picture after a connection is lost.
  * @slot waiting - Replaces the view shown while the server has no browser.
+ * @slot tab-closed - Replaces the view shown when the tab that `tab` names is not open.
  * @slot closed - Replaces the view shown once the element has stopped trying.
  * @slot ok-label - Rewords the OK button; every other label has a `-label` slot like it.
  *
@@ -56,6 +59,7 @@ const keepInside = (event: Event): void => event.stopPropagation();
  * @csspart tab - One tab.
  * @csspart address - The address field.
  * @csspart button - Any button.
+ * @csspart follow - The button that returns to following the agent.
  * @csspart keyboard-button - The button that raises a phone's keyboard.
  * @csspart prompt - Any prompt.
  * @csspart dialog - A page dialog, a sign-in or a request for files.
@@ -97,6 +101,9 @@ export class BrowserStreamElement extends LitElement {
   /** Shows tabs, the address bar, back, forward, reload and full screen. */
   @property({ type: Boolean, reflect: true }) controls = false;
 
+  /** The id of a tab to stay on; without it, the element follows the agent. */
+  @property() tab: string | undefined;
+
   /** Whether the picture is scaled to the element (`contain`) or the remote viewport is sized to it (`resize`). */
   @property({ converter: (text) => keyword(text) ?? 'contain' }) fit: 'contain' | 'resize' = 'contain';
 
@@ -105,7 +112,8 @@ export class BrowserStreamElement extends LitElement {
   readonly #tray = new TrayController(this);
   readonly #handoff = new HandoffController(this);
   readonly #input = new InputController(this, (error) => this.#report(error));
-  readonly #prompt = new PromptController(this, () => this.focus());
+  readonly #typing = new TypingController(this);
+  readonly #prompt = new PromptController(this, this.#typing, () => this.focus());
   readonly #connection: ConnectionController = new ConnectionController(
     this,
     () => ({
@@ -113,6 +121,7 @@ export class BrowserStreamElement extends LitElement {
       maxFps: this.maxFps,
       paused: !this.#visibility.visible,
       viewSize: this.#size.viewSize,
+      tab: this.tab ?? undefined,
     }),
     [this.#size, this.#tray, this.#handoff, this.#input, this.#prompt],
   );
@@ -160,8 +169,10 @@ export class BrowserStreamElement extends LitElement {
       <div class=${classMap(stage)} part="stage" @pointerdown=${input.notePointer} @focusout=${input.noteFocusLeft}>
         <canvas part="screen" role="img" aria-label="Picture of the remote page"></canvas>
         <div class="ring" aria-hidden="true"><span>${words('leave-hint', 'Shift+Esc to leave')}</span></div>
-        ${recordingView(this.client)} ${input.render()} ${statusView(this.#connection)} ${this.#tray.render()}
-        ${this.#prompt.render()}
+        <div class="badges" aria-live="polite">
+          ${this.controls ? nothing : tabHints(this)} ${recordingView(this.client)}
+        </div>
+        ${input.render()} ${statusView(this.#connection)} ${this.#tray.render()} ${this.#prompt.render()}
       </div>
     </div>`;
   }

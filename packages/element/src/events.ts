@@ -11,7 +11,8 @@ export type PromptAnswer = Omit<ClientMessages['prompt_answer'], 'type' | 'id' |
 export interface PromptDetail {
   prompt: Prompt;
   accept(answer?: PromptAnswer): void;
-  cancel(): void;
+  /** With `silence`, a page's further dialogs are cancelled unseen until it is left. */
+  cancel(options?: { silence?: boolean }): void;
   /** Answers a `file` prompt. */
   upload(files: File[], options?: UploadOptions): Promise<void>;
   /** Aborts when the prompt goes away, whoever answered it. */

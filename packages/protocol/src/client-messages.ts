@@ -1,7 +1,7 @@
 // Apart from what servers send, so that a viewer's bundle, which never validates these, leaves them out.
 import * as v from 'valibot';
 import { boolean, count, number, optionalCount, optionalNumber, optionalString, string } from './fields.js';
-import { PACINGS } from './settings.js';
+import { PACINGS, WATCH_MODES } from './settings.js';
 
 const modifiers = optionalCount;
 
@@ -50,11 +50,15 @@ const extensionClientFields = {
     value: optionalString,
     username: optionalString,
     password: optionalString,
+    silence: v.optional(boolean),
   },
   upload: { id: count, files: v.array(v.object({ name: string, size: count })) },
   navigate: { url: string },
   history: { action: v.picklist(['back', 'forward', 'reload', 'stop']) },
   tab: { action: v.picklist(['open', 'select', 'close']), tabId: optionalString },
+  watch: { mode: v.picklist(WATCH_MODES), tabId: optionalString },
+  stay: {},
+  open_popup: { id: count },
   resize: { width: count, height: count },
   handoff_action: { id: count, action: v.picklist(['take', 'release', 'done', 'decline']) },
 };

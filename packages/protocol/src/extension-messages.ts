@@ -1,5 +1,6 @@
 import * as v from 'valibot';
-import { boolean, count, number, optionalCount, optionalString, rect, string } from './fields.js';
+import { boolean, count, number, optionalBoolean, optionalCount, optionalString, rect, string } from './fields.js';
+import { WATCH_MODES } from './settings.js';
 
 const role = v.picklist(['view', 'control']);
 /** What a viewer may do: only watch, or also drive the browser. */
@@ -35,6 +36,7 @@ export const promptSchema = v.variant('kind', [
     origin: string,
     message: string,
     value: string,
+    repeated: optionalBoolean,
   }),
   v.object({ kind: v.literal('auth'), id: count, origin: string }),
   v.object({ kind: v.literal('file'), id: count, origin: string, multiple: boolean, accept: string }),
@@ -60,7 +62,7 @@ export const extensionServerFields = {
     timestamp: number,
   },
   pong: { sentAt: number, timestamp: number },
-  notice: { code: string, message: string, count: optionalCount },
+  notice: { code: string, message: string, count: optionalCount, popupId: optionalCount },
   video_status: { available: boolean, reason: optionalString },
   cursor: { cursor: string },
   focus: { field: v.nullable(focusedField) },
@@ -77,5 +79,11 @@ export const extensionServerFields = {
     reason: optionalString,
   },
   navigation: { canGoBack: boolean, canGoForward: boolean, loading: boolean },
+  watching: {
+    mode: v.picklist(WATCH_MODES),
+    tabId: v.nullable(string),
+    agentTabId: v.nullable(string),
+    asking: v.array(string),
+  },
   handoff: { request: v.nullable(handoffRequest) },
 };

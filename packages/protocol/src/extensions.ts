@@ -16,45 +16,73 @@ export const EXTENSIONS = [
   'navigation.1',
   'resize.1',
   'handoff.1',
+  'tabs.1',
 ] as const;
 /** The versioned name of an extension. */
 export type Extension = (typeof EXTENSIONS)[number];
 
 type MessageType = ClientMessage['type'] | ServerMessage['type'];
 
-const EXTENSION_OF: Partial<Record<MessageType, Extension>> = {
-  refresh: 'tiles.1',
-  video_status: 'video.1',
-  view: 'view.1',
-  ping: 'heartbeat.1',
+/** The extension that a message belongs to, or `base` for one that needs none. */
+type Carrier = Extension | 'base';
+
+const SERVER_MESSAGES: Record<ServerMessage['type'], Carrier> = {
+  frame: 'base',
+  status: 'base',
+  tabs: 'base',
+  url: 'base',
+  console: 'base',
+  page_error: 'base',
+  command: 'base',
+  result: 'base',
+  error: 'base',
+  hello: 'base',
   pong: 'heartbeat.1',
   notice: 'notices.1',
-  input_text: 'text.1',
+  video_status: 'video.1',
+  cursor: 'cursor.1',
   focus: 'text.1',
   clipboard: 'text.1',
-  cursor: 'cursor.1',
   prompt: 'prompts.1',
-  prompt_answer: 'prompts.1',
-  upload: 'files.1',
   upload_urls: 'files.1',
   download: 'files.1',
-  navigate: 'navigation.1',
-  history: 'navigation.1',
-  tab: 'navigation.1',
   navigation: 'navigation.1',
-  resize: 'resize.1',
+  watching: 'tabs.1',
   handoff: 'handoff.1',
-  handoff_action: 'handoff.1',
+};
+
+/** With the least role that may send each. Those open to `view` affect only the sender's own stream. */
+const CLIENT_MESSAGES: Record<ClientMessage['type'], [Carrier, Role]> = {
+  input_mouse: ['base', 'control'],
+  input_keyboard: ['base', 'control'],
+  input_touch: ['base', 'control'],
+  config: ['base', 'view'],
+  ack: ['base', 'view'],
+  ping: ['heartbeat.1', 'view'],
+  view: ['view.1', 'view'],
+  refresh: ['tiles.1', 'view'],
+  input_text: ['text.1', 'control'],
+  prompt_answer: ['prompts.1', 'control'],
+  upload: ['files.1', 'control'],
+  navigate: ['navigation.1', 'control'],
+  history: ['navigation.1', 'control'],
+  tab: ['navigation.1', 'control'],
+  watch: ['tabs.1', 'view'],
+  stay: ['tabs.1', 'view'],
+  open_popup: ['tabs.1', 'control'],
+  resize: ['resize.1', 'control'],
+  handoff_action: ['handoff.1', 'control'],
 };
 
 const CONTROL_EXTENSIONS: readonly Extension[] = ['text.1', 'files.1', 'resize.1'];
-// These affect only the sender's own stream. An allow-list, so that a new message is closed until it is listed.
-const VIEW_MAY_SEND: readonly string[] = ['ack', 'config', 'ping', 'view', 'refresh'];
 
-/** Whether a connection with these grants carries a type of message. Base messages need no grant. */
+const lookUp = <Rule>(table: Record<string, Rule>, type: string): Rule | undefined =>
+  Object.hasOwn(table, type) ? table[type] : undefined;
+
+/** Whether a connection with these grants carries a type of message. No connection carries an unlisted type. */
 export function isGranted(granted: readonly string[], type: MessageType): boolean {
-  const extension = EXTENSION_OF[type];
-  return !extension || granted.includes(extension);
+  const carrier = lookUp(SERVER_MESSAGES, type) ?? lookUp(CLIENT_MESSAGES, type)?.[0];
+  return carrier !== undefined && (carrier === 'base' || granted.includes(carrier));
 }
 
 /** The extensions that a role can be granted. */
@@ -62,7 +90,8 @@ export function extensionsFor(role: Role): Extension[] {
   return EXTENSIONS.filter((name) => role === 'control' || !CONTROL_EXTENSIONS.includes(name));
 }
 
-/** Whether a role may send a type of message. */
+/** Whether a role may send a type of message. No role may send an unlisted type. */
 export function maySend(role: Role, type: string): boolean {
-  return role === 'control' || VIEW_MAY_SEND.includes(type);
+  const needed = lookUp(CLIENT_MESSAGES, type)?.[1];
+  return needed === 'view' || needed === role;
 }

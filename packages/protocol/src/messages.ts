@@ -19,6 +19,9 @@ export type ServerMessage = ServerMessages[keyof ServerMessages];
 /** Any message that a client sends. */
 export type ClientMessage = ClientMessages[keyof ClientMessages];
 
+/** A pointer, key or touch event. */
+export type InputMessage = ClientMessages['input_mouse' | 'input_keyboard' | 'input_touch'];
+
 /** The outcome of reading a message. A type that this version lacks is `unknown`, which is no error. */
 export type Parsed<Message> =
   | { kind: 'message'; message: Message }

@@ -65,7 +65,13 @@ describe('messages', () => {
       'ping',
       'view',
       'refresh',
+      'watch',
+      'stay',
     ]);
+  });
+
+  it.each(['made_up', 'constructor', '__proto__'])('refuses the unlisted message %s', (type) => {
+    expect([protocol.maySend('control', type), protocol.isGranted(protocol.EXTENSIONS, type)]).toEqual([false, false]);
   });
 });
 

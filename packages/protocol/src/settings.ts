@@ -2,6 +2,13 @@ export const PACINGS = ['push', 'ack', 'window'] as const;
 /** When the next picture may go: once the socket took the last, once it was acked, or while the link has room. */
 export type Pacing = (typeof PACINGS)[number];
 
+export const WATCH_MODES = ['following', 'chosen', 'pinned'] as const;
+/**
+ * What decides a viewer's tab. `following` goes where the agent goes. `chosen` stays on a tab that the person picked,
+ * and goes along to the popups that they open. `pinned` never moves.
+ */
+export type WatchMode = (typeof WATCH_MODES)[number];
+
 /** The settings that a stream's URL can carry. */
 export interface UrlSettings {
   pacing?: 'push' | 'ack';
@@ -11,6 +18,9 @@ export interface UrlSettings {
   /** The size at which the picture is shown, in device pixels, so that even the first one can be a thumbnail. */
   viewWidth?: number;
   viewHeight?: number;
+  /** The id of the tab to start on. It is `pinned` unless `tabMode` says otherwise. */
+  tab?: string;
+  tabMode?: WatchMode;
 }
 
 /** The part of `URLSearchParams` that the settings need. */
@@ -57,6 +67,8 @@ export function readUrlSettings(query: Query): UrlSettings {
       .map((name) => name.trim()),
     viewWidth: clampDimension(query.get('viewWidth')),
     viewHeight: clampDimension(query.get('viewHeight')),
+    tab: query.get('tab')?.trim().toLowerCase().slice(0, 32) || undefined,
+    tabMode: WATCH_MODES.find((mode) => mode === query.get('tabMode')?.trim().toLowerCase()),
     token: query.get('token')?.trim() || undefined,
   };
 }

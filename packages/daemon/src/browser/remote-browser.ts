@@ -1,80 +1,71 @@
+import type { Log } from '../log/log.js';
 import type { Size } from '../size.js';
-import { Capture } from './capture.js';
-import type { Connector } from './connection.js';
-import { PageLog } from './console.js';
-import { Downloads } from './downloads.js';
-import { Follower } from './follow.js';
-import { FrameSessions } from './frame-sessions.js';
-import { Input } from './input.js';
-import { Navigation } from './navigation.js';
-import { Presence } from './presence.js';
+import { Mp4Recorder } from './capture/mp4-recorder.js';
+import { VideoEncoders } from './capture/video-encoders.js';
+import type { Connector } from './connection/connection.js';
+import { recoverPages } from './connection/recovery.js';
+import { Supervisor } from './connection/supervisor.js';
 import { watchAuth } from './prompts/auth.js';
-import { watchDialogs } from './prompts/dialogs.js';
-import { watchFileChoosers } from './prompts/file-chooser.js';
-import { watchPickers } from './prompts/pickers.js';
-import { Prompts } from './prompts/prompts.js';
-import { Recorder } from './recorder.js';
-import { recoverPages } from './recovery.js';
-import { Supervisor } from './supervisor.js';
-import { Tabs } from './tabs.js';
-import { TextEntry } from './text.js';
-import { VideoEncoders } from './video-encoders.js';
-import { Viewport } from './viewport.js';
-import { Worlds } from './worlds.js';
+import { keepDialogsOpen } from './prompts/playwright-dialogs.js';
+import { AgentTab } from './tabs/agent-tab.js';
+import { PageConsole } from './tabs/console.js';
+import { Downloads } from './tabs/downloads.js';
+import { TabList } from './tabs/tab-list.js';
+import type { Tab } from './tabs/tab.js';
+import { Viewport } from './tabs/viewport.js';
 
-/** Everything that the rest of the daemon can do with a browser. The parts outlive any one connection to it. */
+export interface BrowserSettings {
+  viewport?: Size;
+  scale: number;
+  downloadFolder: string;
+  maxFileBytes: number;
+}
+
+/** What belongs to a browser as a whole. These parts outlive any one connection to it; the rest belongs to a `Tab`. */
 export class RemoteBrowser {
-  readonly presence = new Presence();
   readonly supervisor: Supervisor;
-  readonly tabs: Tabs;
-  readonly follower: Follower;
+  readonly tabs: TabList;
+  readonly agentTab: AgentTab;
   readonly viewport: Viewport;
-  readonly capture: Capture;
-  readonly input: Input;
-  readonly log: PageLog;
-  readonly navigation: Navigation;
-  readonly worlds: Worlds;
-  readonly text: TextEntry;
-  readonly prompts: Prompts;
+  readonly console: PageConsole;
   readonly downloads: Downloads;
   readonly video: VideoEncoders;
-  readonly recorder: Recorder;
+  readonly recorder: Mp4Recorder;
+  #personInvited = false;
 
-  constructor(
-    connect: Connector,
-    { viewport, scale, downloadFolder }: { viewport?: Size; scale: number; downloadFolder: string },
-  ) {
-    const supervisor = (this.supervisor = new Supervisor(connect));
-    const tabs = (this.tabs = new Tabs(supervisor));
-    this.follower = new Follower(supervisor, tabs, this.presence);
+  constructor(connect: Connector, { viewport, scale, downloadFolder, maxFileBytes }: BrowserSettings, log: Log) {
+    const supervisor = (this.supervisor = new Supervisor(connect, log));
+    const tabs = (this.tabs = new TabList(supervisor));
     this.viewport = new Viewport(tabs, viewport, scale);
-    this.capture = new Capture(tabs);
-    this.input = new Input(supervisor, tabs);
-    this.log = new PageLog(supervisor, tabs);
-    this.navigation = new Navigation(supervisor, tabs);
+    this.agentTab = new AgentTab(supervisor, tabs);
+    this.console = new PageConsole(tabs);
+    this.downloads = new Downloads(supervisor, tabs, downloadFolder, maxFileBytes);
     this.video = new VideoEncoders(supervisor);
-    this.recorder = new Recorder(tabs);
-    recoverPages(supervisor, tabs);
-
-    const sessions = new FrameSessions(tabs);
-    const worlds = (this.worlds = new Worlds(sessions));
-    const prompts = (this.prompts = new Prompts(tabs));
-    this.text = new TextEntry(tabs, worlds, this.input);
-    this.downloads = new Downloads(supervisor, tabs, sessions, downloadFolder);
-    watchDialogs(supervisor, tabs, this.presence, prompts);
-    watchPickers(worlds, this.input, prompts);
-    watchAuth(supervisor, tabs, sessions, prompts);
-    watchFileChoosers(sessions, worlds, this.input, this.presence, prompts);
-
-    this.capture.on('running', () => this.follower.setPolling(this.capture.running));
-    this.capture.on('picture', ({ metadata }) => {
-      this.viewport.observe({ width: metadata.deviceWidth, height: metadata.deviceHeight }, metadata.timestamp);
-    });
+    this.recorder = new Mp4Recorder(log);
+    recoverPages(supervisor, tabs, this.agentTab);
+    keepDialogsOpen(supervisor, tabs);
+    watchAuth(supervisor, tabs);
+    tabs.on('added', (tab) => tab.presence.invite(this.#personInvited));
   }
 
   async start(): Promise<void> {
     await this.supervisor.start();
     await this.tabs.settled();
-    await this.follower.findFront();
+    await this.agentTab.findFirst();
+  }
+
+  /** While the agent waits for a person, the dialogs and choosers of every tab are that person's. */
+  invitePerson(invited: boolean): void {
+    this.#personInvited = invited;
+    for (const tab of this.tabs.all) tab.presence.invite(invited);
+  }
+
+  /** Navigates the agent's tab, at its owner's command. */
+  async open(url: URL): Promise<Tab> {
+    await this.tabs.settled();
+    const tab = this.agentTab.current ?? (await this.tabs.openForViewer(undefined));
+    await tab.navigation.interrupt();
+    await tab.navigation.open(url);
+    return tab;
   }
 }

@@ -1,10 +1,10 @@
 import { fork } from 'node:child_process';
-import type { DaemonOptions } from '../options.js';
+import type { CommandOptions } from './flags.js';
 
 const IDLE_TIMEOUT_MS = 3600 * 1000;
 
 /** Starts a daemon that outlives this process, and resolves once it takes commands. */
-export function startInBackground(options: DaemonOptions): Promise<void> {
+export function startInBackground(options: CommandOptions): Promise<void> {
   const child = fork(new URL('./background-main.js', import.meta.url), {
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
@@ -14,7 +14,7 @@ export function startInBackground(options: DaemonOptions): Promise<void> {
   return new Promise((resolve, reject) => {
     child.once('error', reject);
     child.once('exit', () =>
-      reject(new Error('The daemon ended while starting. Run "browser-stream serve" to see why.')),
+      reject(new Error('The daemon ended while starting. Run "browser-stream logs" to see why.')),
     );
     child.once('message', ({ error }: { error?: string }) => {
       child.disconnect();

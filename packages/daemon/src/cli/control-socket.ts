@@ -1,11 +1,12 @@
 import { once } from 'node:events';
-import { chmod, lstat, mkdir, rm } from 'node:fs/promises';
+import { chmod, rm } from 'node:fs/promises';
 import { createServer, request, type Server } from 'node:http';
 import { connect } from 'node:net';
-import { tmpdir, userInfo } from 'node:os';
+import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { describeError, ignore } from '../errors.js';
+import { describeError } from '../errors.js';
+import { privateFolder } from './private-folder.js';
 
 export interface Command {
   name: string;
@@ -22,13 +23,7 @@ const LONGEST_PATH = 103;
 
 async function socketPath(session: string): Promise<string> {
   if (process.platform === 'win32') return `\\\\.\\pipe\\browser-stream-${userInfo().username}-${session}`;
-  const uid = process.getuid?.();
-  const folder = join(process.env.XDG_RUNTIME_DIR || tmpdir(), `browser-stream-${uid}`);
-  await mkdir(folder, { mode: 0o700, recursive: true });
-  const stats = await lstat(folder);
-  if (!stats.isDirectory() || stats.uid !== uid || stats.mode & 0o077)
-    throw new Error(`${folder} must be a folder that only you can open. Remove it and try again.`);
-  const path = join(folder, `${session}.sock`);
+  const path = join(await privateFolder(), `${session}.sock`);
   if (Buffer.byteLength(path) > LONGEST_PATH)
     throw new Error(
       `${path} is too long for a socket. Use a shorter session name, or set XDG_RUNTIME_DIR to a shorter folder.`,
@@ -38,9 +33,9 @@ async function socketPath(session: string): Promise<string> {
 
 async function isAnswered(path: string): Promise<boolean> {
   const socket = connect(path);
-  const answered = await once(socket, 'connect').catch(ignore);
+  const [{ status }] = await Promise.allSettled([once(socket, 'connect')]);
   socket.destroy();
-  return Boolean(answered);
+  return status === 'fulfilled';
 }
 
 /** Claims a session's name and answers its commands. `signal` aborts if the caller goes away first. */
@@ -52,13 +47,12 @@ export async function listenForCommands(
   const server = createServer((incoming, response) => {
     const caller = new AbortController();
     response.once('close', () => caller.abort());
-    void json(incoming)
+    json(incoming)
       .then((command) => run(command as Command, caller.signal))
       .then(
-        (data) => ({ data }),
-        (error: unknown) => ({ error: describeError(error) }),
-      )
-      .then((answer) => response.end(JSON.stringify(answer)));
+        (data) => response.end(JSON.stringify({ data })),
+        (error: unknown) => response.end(JSON.stringify({ error: describeError(error) })),
+      );
   });
   try {
     await once(server.listen(path), 'listening');

@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
 import type { DaemonOptions } from '../options.js';
 import { readEnvironment } from './environment.js';
-import { decimal, duration, port, size, wholeNumber } from './values.js';
+import { LOG_FORMATS, LOG_LEVELS, type LogSettings } from './log-settings.js';
+import { decimal, duration, oneOf, port, size, wholeNumber } from './values.js';
 
-type Flags = DaemonOptions & { session: string; allowOrigin?: string[]; idleTimeout?: number; maxFileSize?: number };
+export type CommandOptions = DaemonOptions & LogSettings & { session: string };
+type Flags = CommandOptions & { allowOrigin?: string[]; idleTimeout?: number; maxFileSize?: number };
 
 export function withServerFlags(command: Command): Command {
   return command
@@ -17,7 +19,13 @@ export function withServerFlags(command: Command): Command {
       'also admit local viewers whose page has this origin (repeatable)',
       (origin, all: string[] = []) => [...all, origin],
     )
-    .option('--max-viewers <count>', 'refuse viewers past this many (default: 100)', wholeNumber(1, 10_000));
+    .option('--max-viewers <count>', 'refuse viewers past this many (default: 100)', wholeNumber(1, 10_000))
+    .option(
+      '--log-level <level>',
+      `${LOG_LEVELS.join(', ')} (default: info)`,
+      oneOf(LOG_LEVELS, { warning: 'warn', off: 'silent', none: 'silent' }),
+    )
+    .option('--log-format <format>', 'text or json (default: text)', oneOf(LOG_FORMATS));
 }
 
 export function withDaemonFlags(command: Command): Command {
@@ -38,7 +46,7 @@ export function withDaemonFlags(command: Command): Command {
 }
 
 /** A command's flags laid over the variables. */
-export function optionsOf(command: Command): DaemonOptions & { session: string } {
+export function optionsOf(command: Command): CommandOptions {
   const { allowOrigin, idleTimeout, maxFileSize, ...flags } = command.optsWithGlobals<Flags>();
   const environment = readEnvironment();
   return {

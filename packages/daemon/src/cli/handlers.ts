@@ -1,12 +1,12 @@
 import { clampQuality, CloseCode } from '@browser-stream/protocol';
 import { parseAddress } from '../address.js';
-import type { Recording } from '../browser/recorder.js';
-import type { Size } from '../size.js';
-import type { ImageFormat } from '../encode/feed.js';
-import type { HandoffOutcome } from '../server/capabilities/handoff.js';
+import type { HandoffOutcome } from '../log/events.js';
+import type { Recording } from '../options.js';
+import type { ImageFormat } from '../picture-source.js';
+import type { RunningStream } from '../running-stream.js';
 import type { Endpoint } from '../server/endpoint.js';
 import type { TokenOptions } from '../server/tokens.js';
-import type { Session } from '../session.js';
+import type { Size } from '../size.js';
 
 export interface Addresses {
   port: number | null;
@@ -54,19 +54,23 @@ export async function addressesOf(endpoint: Endpoint): Promise<Addresses> {
   return { port, viewerUrl: endpoint.address('http'), src: endpoint.address('ws') + query };
 }
 
-export function sessionHandlers(session: Session): Handlers {
-  const { browser, endpoint, feed, hub } = session;
+export function streamHandlers(stream: RunningStream): Handlers {
+  const { browser, endpoint, session } = stream;
+  const { views } = session;
   const status = (): StreamStatus => ({
     enabled: endpoint.port !== undefined,
     port: endpoint.port ?? null,
     connected: Boolean(browser.supervisor.connection),
-    screencasting: browser.capture.running,
-    clients: hub.viewers.size,
+    screencasting: views.isCapturing,
+    clients: session.viewers.size,
   });
   return {
     status,
-    open: async (url) => ({ ...(await browser.navigation.open(parseAddress(url))), ...(await addressesOf(endpoint)) }),
-    close: () => session.close().then(() => ({ closed: true })),
+    async open(typed) {
+      const { url, title } = await browser.open(parseAddress(typed));
+      return { url, title, ...(await addressesOf(endpoint)) };
+    },
+    close: () => stream.close().then(() => ({ closed: true })),
     enable: (port) => endpoint.open(port).then(status),
     async disable() {
       if (!status().enabled)
@@ -75,11 +79,11 @@ export function sessionHandlers(session: Session): Handlers {
       return { disabled: true };
     },
     startScreencast({ format, quality }) {
-      feed.overrideBase({ format, quality: clampQuality(quality) });
+      views.pictureSettings.setBaseFormat({ format, quality: clampQuality(quality) });
       return { started: true };
     },
     stopScreencast() {
-      feed.overrideBase(undefined);
+      views.pictureSettings.setBaseFormat();
       return { stopped: true };
     },
     handoff: async ({ instructions, timeout }, signal) => ({
@@ -87,7 +91,7 @@ export function sessionHandlers(session: Session): Handlers {
     }),
     startRecording: async ({ file, overwrite }) => ({
       started: true,
-      path: await browser.recorder.start(file, overwrite),
+      path: await browser.recorder.start(browser.agentTab.current, file, overwrite),
     }),
     stopRecording: () => browser.recorder.stop(),
     setViewport: (size) => browser.viewport.set(size).then(() => size),

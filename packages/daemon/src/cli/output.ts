@@ -1,12 +1,14 @@
 /** Control characters are replaced, since titles, URLs and errors can come from the page. */
-function printable(text: string): string {
+export function printable(text: string): string {
   return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');
 }
 
 // `JSON.stringify` escapes only the first 32 control characters, and terminals obey later ones too.
-function toJson(value: unknown): string {
-  return JSON.stringify(value).replace(/\p{Cc}/gu, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
+export function escapeControls(json: string): string {
+  return json.replace(/\p{Cc}/gu, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
 }
+
+const toJson = (value: unknown): string => escapeControls(JSON.stringify(value));
 
 /** Prints results as lines for a person, or in agent-browser's JSON envelope. */
 export class Output {

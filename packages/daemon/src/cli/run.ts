@@ -1,10 +1,12 @@
 import { once } from 'node:events';
+import type { Server } from 'node:http';
 import sharp from 'sharp';
 import type { DaemonOptions } from '../options.js';
-import { openProxy, type ProxyOptions } from '../server/proxy/proxy.js';
-import { Session } from '../session.js';
+import { RunningStream } from '../running-stream.js';
+import { openProxy } from '../server/proxy/proxy.js';
+import type { ProxyOptions } from '../server/served.js';
 import { listenForCommands, proxySocketName } from './control-socket.js';
-import { addressesOf, sessionHandlers, type Addresses, type Handlers } from './handlers.js';
+import { addressesOf, streamHandlers, type Addresses, type Handlers } from './handlers.js';
 
 interface Running {
   addresses: Addresses;
@@ -26,12 +28,12 @@ async function run(session: string, start: (stop: AbortSignal) => Promise<Runnin
     onCommand?.();
     return handle(argument, signal);
   });
-  const started = claimed.then(() => start(stop.signal));
-  const release = (): void =>
-    void claimed.then(
-      (server) => server.close(),
-      () => {},
-    );
+  const started = claimed.then((listening) => {
+    server = listening;
+    return start(stop.signal);
+  });
+  let server: Server | undefined;
+  const release = (): unknown => server?.close();
   started.then(({ closed }) => closed).then(release, release);
   return (await started).addresses;
 }
@@ -40,13 +42,13 @@ export function runDaemon(options: DaemonOptions & { session: string }): Promise
   return run(options.session, async (stop) => {
     // No image is ever processed twice, so the cache would only hold on to pixels. It is global, so a library must leave it.
     sharp.cache(false);
-    const session = await Session.start(options, undefined, stop);
-    const addresses = await addressesOf(session.endpoint);
+    const stream = await RunningStream.start(options, undefined, stop);
+    const addresses = await addressesOf(stream.endpoint);
     return {
       addresses,
-      handlers: sessionHandlers(session),
-      onCommand: () => session.idle.touch(),
-      closed: session.closed,
+      handlers: streamHandlers(stream),
+      onCommand: () => stream.idle.touch(),
+      closed: stream.closed,
     };
   });
 }

@@ -21,7 +21,7 @@ export function decimal(text: string): number {
 }
 
 export function oneOf<Choice extends string>(
-  choices: Choice[],
+  choices: readonly Choice[],
   aliases: Record<string, Choice> = {},
 ): (text: string) => Choice {
   return (text) => {

@@ -1,11 +1,12 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import { systemClock as clock } from './clock.js';
+import { systemClock } from '../timing/clock.js';
 import { EventQueue } from './event-queue.js';
-import { IdleTimer } from './idle-timer.js';
-import { Link } from './link.js';
+import { IdleTimer } from '../timing/idle-timer.js';
+import { LinkEstimate } from './link-estimate.js';
 import { Pacer } from './pacer.js';
-import { RateLimit } from './rate-limit.js';
+import { RateLimit } from '../timing/rate-limit.js';
 
+const clock = systemClock(expect.unreachable);
 const tick = (ms = 0) => vi.advanceTimersByTimeAsync(ms);
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
@@ -13,17 +14,28 @@ afterEach(() => vi.useRealTimers());
 function viewer(settings, { bytes = 10, onWrite = (packet, taken) => taken() } = {}) {
   let [newest, sentUpTo] = [0, 0];
   const sent = [];
-  const link = new Link(clock);
+  const link = new LinkEstimate(clock);
   const source = {
     dueInMs: () => (newest > sentUpTo ? 0 : Infinity),
     next: async () => ({ id: (sentUpTo = newest), data: { id: newest, length: bytes } }),
   };
-  const pacer = new Pacer(clock, link, source, (packet, taken) => (sent.push(packet.id), onWrite(packet, taken)));
+  const pacer = new Pacer(clock, link, source, (packet, taken) => (sent.push(packet.id), onWrite(packet.data, taken)));
   pacer.configure(settings);
   return { pacer, link, sent, change: (ms) => (newest++, pacer.wake(), tick(ms)) };
 }
 
 describe('pacing', () => {
+  it('tries a picture again, ever more slowly, until it can be encoded', async () => {
+    const [write, onError] = [vi.fn(), vi.fn()];
+    const next = vi.fn().mockRejectedValue(new Error('out of memory'));
+    new Pacer(clock, new LinkEstimate(clock), { dueInMs: () => 0, next }, write, onError).wake();
+    await tick(1000);
+    expect([onError.mock.calls.length, write.mock.calls]).toEqual([4, []]);
+    next.mockResolvedValue({ id: 1, data: [] });
+    await tick(1000);
+    expect(write).toHaveBeenCalledOnce();
+  });
+
   it('pushes the newest picture once the socket has taken the last', async () => {
     let take;
     const { sent, change } = viewer({}, { onWrite: (_, taken) => (take = taken) });
@@ -149,7 +161,7 @@ it('goes idle only after a whole timeout with no touch and no work', async () =>
 });
 
 it('allows a burst and then a steady rate', async () => {
-  const limit = new RateLimit(clock, 10, 5);
+  const limit = new RateLimit(10, 5, clock);
   expect([limit.spend(5), limit.spend(2), limit.take(1)]).toEqual([0, 200, false]);
   await tick(60_000);
   expect(limit.spend(6)).toBe(100);

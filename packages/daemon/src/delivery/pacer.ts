@@ -1,6 +1,6 @@
 import type { Pacing } from '@browser-stream/protocol';
-import type { Clock } from './clock.js';
-import type { Link } from './link.js';
+import type { Clock } from '../timing/clock.js';
+import type { LinkEstimate } from './link-estimate.js';
 
 /** A picture ready for the wire. Acks name its `id`. */
 export interface Packet {
@@ -11,7 +11,7 @@ export interface Packet {
 export interface PacketSource {
   /** Milliseconds until there is something to send: 0 for now, `Infinity` for not until the next `wake`. */
   dueInMs(): number;
-  /** Makes a packet from the newest picture. It may find that nothing changed. Never rejects. */
+  /** Makes a packet from the newest picture. It may find that nothing changed. If it rejects, it is asked again. */
   next(): Promise<Packet | undefined>;
 }
 
@@ -21,21 +21,31 @@ export interface PacerSettings {
   paused: boolean;
 }
 
+const FIRST_RETRY_MS = 100;
+const LONGEST_RETRY_MS = 10_000;
+
 /** Decides when one viewer gets its next picture. It holds none itself, so nothing queues. */
 export class Pacer {
   #settings: PacerSettings = { pacing: 'push', maxFps: 0, paused: false };
   #busy = false;
   #stopped = false;
   #sentAt = -Infinity;
+  #failures = 0;
+  #retryAt = -Infinity;
   #cancelTimer?: () => void;
 
   constructor(
     private readonly clock: Clock,
-    private readonly link: Link,
+    private readonly link: LinkEstimate,
     private readonly source: PacketSource,
     /** `taken` is called once the socket has taken the data. */
-    private readonly write: (data: Uint8Array, taken: () => void) => void,
+    private readonly write: (packet: Packet, taken: () => void) => void,
+    private readonly onError: (error: unknown) => void,
   ) {}
+
+  get pacing(): Pacing {
+    return this.#settings.pacing;
+  }
 
   configure(change: Partial<PacerSettings>): void {
     const before = this.#settings;
@@ -63,8 +73,8 @@ export class Pacer {
     if (this.#busy || this.#stopped || paused || (pacing === 'ack' && !this.link.idle)) return;
     const linkWait = pacing === 'window' ? this.link.roomInMs : 0;
     const capWait = maxFps ? this.#sentAt + 1000 / maxFps - this.clock.now() : 0;
-    const wait = Math.max(capWait, linkWait, this.source.dueInMs());
-    if (wait <= 0) void this.#send();
+    const wait = Math.max(capWait, linkWait, this.#retryAt - this.clock.now(), this.source.dueInMs());
+    if (wait <= 0) this.#send().catch((error: unknown) => this.#retryLater(error));
     else if (wait < Infinity) this.#cancelTimer = this.clock.after(wait, () => this.wake());
   }
 
@@ -72,6 +82,7 @@ export class Pacer {
     this.#busy = true;
     const startedAt = this.clock.now();
     const packet = await this.source.next();
+    this.#failures = 0;
     const done = (): void => {
       this.#busy = false;
       this.wake();
@@ -79,6 +90,14 @@ export class Pacer {
     if (!packet || this.#stopped) return done();
     this.#sentAt = startedAt;
     this.link.sent(packet.id, packet.data.length);
-    this.write(packet.data, done);
+    this.write(packet, done);
+  }
+
+  /** On a still page no newer picture comes to take the place of one that failed. */
+  #retryLater(error: unknown): void {
+    this.onError(error);
+    this.#retryAt = this.clock.now() + Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures++);
+    this.#busy = false;
+    this.wake();
   }
 }

@@ -1,16 +1,17 @@
 import { promisify } from 'node:util';
 import { inflate } from 'node:zlib';
 import sharp from 'sharp';
+import type { CapturedImage } from '../picture-source.js';
 import type { Size } from '../size.js';
-import type { Picture, Source } from './picture.js';
+import type { Picture } from './picture.js';
 import { CELL_HEIGHT, eachRow, Grid, type Raster } from './raster.js';
 
 const FIRST_CHUNK_AT = 8;
 const CHUNK_FRAME_BYTES = 12;
 // Bit depth, colour type, compression, filtering and interlacing of a plain 8-bit RGB image, and where they stand.
-const PLAIN_RGB = Buffer.from([8, 2, 0, 0, 0]);
+export const PLAIN_RGB = Buffer.from([8, 2, 0, 0, 0]);
 const PLAIN_RGB_AT = 24;
-const FILTER_UP = 2;
+export const FILTER_UP = 2;
 const OPAQUE_BLACK = 0xff000000 | 0;
 
 /** The compressed rows of a plain RGB PNG. Undefined for any other image. */
@@ -55,7 +56,12 @@ function addRow(differences: DataView, from: number, pixels: Int32Array, to: num
  * Reading only that shape takes a third of a general decoder's time, which is the daemon's largest cost. Undefined for
  * any other shape.
  */
-async function decodeScreencastPng({ format, bytes, width, height }: Source): Promise<Raster | undefined> {
+export async function decodeScreencastPng({
+  format,
+  bytes,
+  width,
+  height,
+}: CapturedImage): Promise<Raster | undefined> {
   const compressed = format === 'png' && compressedRows(bytes);
   if (!compressed) return undefined;
   const stride = 1 + width * 3;
@@ -75,7 +81,7 @@ async function decodeScreencastPng({ format, bytes, width, height }: Source): Pr
   return { width, height, pixels };
 }
 
-async function decodeAnyImage(source: Source, { width, height }: Size): Promise<Raster> {
+async function decodeAnyImage(source: CapturedImage, { width, height }: Size): Promise<Raster> {
   const image = sharp(source.bytes, { ignoreIcc: true });
   if (width !== source.width) image.resize(width, height, { fit: 'fill', kernel: 'linear' });
   const bytes = await image.ensureAlpha().raw().toBuffer();

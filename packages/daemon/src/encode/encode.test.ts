@@ -1,10 +1,10 @@
 import { decodeUpdate } from '@browser-stream/protocol';
 import fc from 'fast-check';
 import sharp from 'sharp';
-import { afterEach, describe, expect, it, vi } from 'vitest';
-import { Feed } from './feed.js';
-import { FrameStream } from './frame-stream.js';
-import { UpdateStream } from './update-stream.js';
+import { describe, expect, it, vi } from 'vitest';
+import { FrameEncoder } from './frame-encoder.js';
+import { Picture } from './picture.js';
+import { UpdateEncoder } from './update-encoder.js';
 
 // Neither is a whole number of cells.
 const [WIDTH, HEIGHT] = [333, 210];
@@ -43,7 +43,8 @@ class Screen {
       scrollOffsetY: 0,
       timestamp: 1,
     };
-    feed.publish({ format: 'png', width: WIDTH, height: HEIGHT, bytes, base64: bytes.toString('base64'), metadata });
+    const image = { format: 'png', width: WIDTH, height: HEIGHT, bytes, base64: bytes.toString('base64'), metadata };
+    feed.latest = new Picture((feed.latest?.seq ?? 0) + 1, image);
   }
 }
 
@@ -52,7 +53,8 @@ class Viewer {
   pixels = new Uint32Array(WIDTH * HEIGHT);
   constructor(feed, clock, rate = 625) {
     this.link = { rate };
-    this.stream = new UpdateStream(feed, this.link, clock);
+    this.stream = new UpdateEncoder(this.link, clock);
+    this.stream.setFeed(feed);
   }
   async take() {
     const packet = this.stream.dueInMs() === 0 && (await this.stream.next());
@@ -75,7 +77,7 @@ class Viewer {
 }
 
 async function start() {
-  const feed = new Feed(80);
+  const feed = { baseFormat: { format: 'jpeg', quality: 80 }, reportChange() {} };
   const clock = { time: 1, now: () => clock.time };
   const screen = new Screen().draw(WHOLE, text);
   await screen.capture(feed);
@@ -187,41 +189,22 @@ describe('tiles', () => {
 
 it('serialises a base frame once, as JPEG, from a lossless capture', async () => {
   const { feed } = await start();
-  const [one, two] = await Promise.all([new FrameStream(feed).next(), new FrameStream(feed).next()]);
+  const encoders = [new FrameEncoder(), new FrameEncoder()];
+  const [one, two] = await Promise.all(encoders.map((encoder) => (encoder.setFeed(feed), encoder.next())));
   expect(one.data).toBe(two.data);
   expect(JSON.parse(one.data).data).toMatch(/^\/9j\//);
 });
 
-describe('motion', () => {
-  afterEach(() => vi.useRealTimers());
-  async function play(change, frames, reportEvery = 1) {
-    vi.useFakeTimers();
-    const feed = new Feed(20);
-    for (let frame = 0; frame < frames; frame++) {
-      feed.publish({ format: 'png', width: 100, height: 100, bytes: Buffer.alloc(100) });
-      if (frame % reportEvery === 0) feed.motion.report(feed.latest, change);
-      await vi.advanceTimersByTimeAsync(30);
-    }
-    return feed;
-  }
-  const large = { changedShare: 0.9, dirtyShare: 0.9, scrolled: false };
-
-  it('turns capture lossy while most of the page keeps changing, and back when it stops', async () => {
-    const feed = await play(large, 15);
-    expect(feed.captureFormat(true)).toEqual({ format: 'jpeg', quality: 80 });
-    await vi.advanceTimersByTimeAsync(500);
-    expect(feed.captureFormat(true)).toEqual({ format: 'png' });
-  });
-
-  it('is noticed by a viewer that takes only a picture a second', async () => {
-    expect((await play(large, 68, 33)).motion.active).toBe(true);
-  });
-
-  it.each([
-    ['a page load', large, 4],
-    ['scrolling text', { ...large, scrolled: true }, 60],
-    ['a small animation', { ...large, dirtyShare: 0.1 }, 60],
-  ])('is not %s', async (_, change, frames) => {
-    expect((await play(change, frames)).motion.active).toBe(false);
-  });
+it.each([
+  ['an update', () => new UpdateEncoder({ rate: 625 }, { now: () => 1 })],
+  ['a base frame', () => new FrameEncoder()],
+])('makes %s of a still page again after a failure', async (_, create) => {
+  const { feed, screen } = await start();
+  await screen.capture(feed);
+  const encoder = create();
+  encoder.setFeed(feed);
+  vi.spyOn(sharp.prototype, 'toBuffer').mockRejectedValueOnce(new Error('out of memory'));
+  await expect(encoder.next()).rejects.toThrow('out of memory');
+  expect(encoder.dueInMs()).toBe(0);
+  expect((await encoder.next()).data.length).toBeGreaterThan(1000);
 });

@@ -9,7 +9,7 @@ export interface Shift {
 
 export const NO_SHIFT: Shift = { dx: 0, dy: 0 };
 
-// A native comparison is many times quicker than a loop, but has a cost for each call that a few cells do not repay.
+// A native comparison is many times quicker than a loop, but each call has a fixed cost, so short runs use the loop.
 const FEWEST_FOR_NATIVE = 4;
 
 /** Whether a box, once shifted, is still inside the picture. */

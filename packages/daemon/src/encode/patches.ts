@@ -43,7 +43,8 @@ export async function losslessPatch(raster: Raster, region: Rect, marked: Uint8A
       if (unchanged) for (let x = 0; x < box.width; x++) if (pixels[to + x] === unchanged[from + x]) pixels[to + x] = 0;
     }
   });
-  // The slow search makes a page of text a third smaller, by finding repeated glyphs. A strip has few, and is in a hurry.
+  // The slow search makes a page of text a third smaller, by finding repeated glyphs. A strip from a scroll has
+  // few of those, and its delay is what the person feels.
   const quality = box.height >= TALL_PIXELS && box.width >= TALL_PIXELS ? 80 : 20;
   return toPatch(box, toSharp({ ...box, pixels }).webp({ lossless: true, effort: 1, quality }));
 }

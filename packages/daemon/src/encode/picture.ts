@@ -1,12 +1,4 @@
-import type { FrameMetadata, ImageHeader } from '@browser-stream/protocol';
-
-/** An image as it was captured. */
-export interface Source extends ImageHeader {
-  bytes: Buffer;
-  base64: string;
-  quality?: number;
-  metadata: FrameMetadata;
-}
+import type { CapturedImage } from '../picture-source.js';
 
 // A still picture can stay the newest for days, while viewers come and go.
 const MOST_KEPT = 128;
@@ -17,13 +9,18 @@ export class Picture {
 
   constructor(
     readonly seq: number,
-    readonly source: Source,
+    readonly source: CapturedImage,
   ) {}
 
-  /** Runs `make` for the first caller with this key. Later callers get the same result. */
+  /** Runs `make` for the first caller with this key. Later callers get the same result, unless it failed. */
   once<T>(key: string, make: () => Promise<T>): Promise<T> {
-    const made = (this.#made.get(key) as Promise<T> | undefined) ?? make();
-    // Put last again, so that what is dropped is what has gone unused longest.
+    const made =
+      (this.#made.get(key) as Promise<T> | undefined) ??
+      make().catch((error: unknown) => {
+        this.#made.delete(key);
+        throw error;
+      });
+    // A map keeps the order of insertion, so inserting again makes the first key the least recently used.
     this.#made.delete(key);
     this.#made.set(key, made);
     if (this.#made.size > MOST_KEPT) this.#made.delete(this.#made.keys().next().value!);

@@ -2,7 +2,7 @@ import type { Rect } from '@browser-stream/protocol';
 import type { Grid } from './raster.js';
 
 const MOST_REGIONS = 12;
-// A further image costs a call and some 60 bytes of tables, which is worth it to skip this many empty cells.
+// Each image costs an encoder call and some 60 bytes. A box is cut in two if that leaves out this many empty cells.
 const WORTH_A_CUT = 250;
 // The side of the squares in which the spread of a change is measured.
 export const PATCH_PIXELS = 64;

@@ -9,9 +9,9 @@ import type { Size } from '../size.js';
 import { findRegions } from './regions.js';
 
 /** What a viewer has on its canvas. It never changes, so viewers at the same point hold the same one. */
-export interface Held {
+export interface HeldPicture {
   id: string;
-  /** The source pixels. Where a cell is lossy, the viewer has only a likeness of them. */
+  /** The source pixels. Where a cell is lossy, the viewer has only a JPEG of them. */
   raster: Raster;
   metadata: FrameMetadata;
   /** For each cell, when it was sent lossy, or 0. Undefined when all are exact. */
@@ -24,7 +24,7 @@ export interface Held {
 export interface Step {
   copies: Copy[];
   patches: Patch[];
-  held: Held;
+  held: HeldPicture;
   changedShare: number;
   dirtyShare: number;
 }
@@ -54,14 +54,14 @@ function halveIfLarge(region: Rect): Rect[] {
   ];
 }
 
-function toHeld({ seq, source: { metadata } }: Picture, raster: Raster, lossySince?: Float64Array): Held {
+function toHeldPicture({ seq, source: { metadata } }: Picture, raster: Raster, lossySince?: Float64Array): HeldPicture {
   const sharpenAt =
     REST_MS + (lossySince?.reduce((oldest, since) => (since ? Math.min(oldest, since) : oldest), Infinity) ?? Infinity);
   if (sharpenAt === Infinity) return { id: `exact ${seq} ${raster.width}`, raster, metadata, sharpenAt };
   return { id: `lossy ${++lossyStates}`, raster, metadata, lossySince, sharpenAt };
 }
 
-function differenceFrom(held: Held | undefined, raster: Raster, metadata: FrameMetadata): Promise<Difference> {
+function differenceFrom(held: HeldPicture | undefined, raster: Raster, metadata: FrameMetadata): Promise<Difference> {
   if (!held)
     return Promise.resolve({
       copies: [],
@@ -93,7 +93,7 @@ async function markRested(
 }
 
 async function encode(
-  held: Held | undefined,
+  held: HeldPicture | undefined,
   picture: Picture,
   raster: Raster,
   difference: Difference,
@@ -123,14 +123,14 @@ async function encode(
       .flatMap(halveIfLarge)
       .map((region) => losslessPatch(raster, region, exact, shown)),
   ]);
-  return { ...difference, patches, held: toHeld(picture, raster, lossySince) };
+  return { ...difference, patches, held: toHeldPicture(picture, raster, lossySince) };
 }
 
 /** Makes the step to a picture, or finds it made for another viewer. With nothing held, it covers the whole picture. */
 export async function stepTo(
   picture: Picture,
   size: Size,
-  held: Held | undefined,
+  held: HeldPicture | undefined,
   budget: Budget,
   now: number,
 ): Promise<Step> {
@@ -148,7 +148,7 @@ export async function stepTo(
 
   if (!isShrunk && difference.dirtyShare > LARGE_SHARE && source.bytes.length <= TINY_PNG_BYTES) {
     const patch = { x: 0, y: 0, ...size, data: source.bytes as Buffer<ArrayBuffer> };
-    return { ...difference, copies: [], patches: [patch], held: toHeld(picture, raster) };
+    return { ...difference, copies: [], patches: [patch], held: toHeldPicture(picture, raster) };
   }
   const dependsOnLink = lossy.length > 0 || held?.lossySince;
   return picture.once(`step ${key} ${dependsOnLink && budget.rate}`, () =>

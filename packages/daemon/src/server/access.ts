@@ -1,31 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import type { Role } from '@browser-stream/protocol';
 import { isLoopback } from '../address.js';
+import { Refusal } from '../errors.js';
 import { isTrustedOrigin, parseAllowedOrigin } from './origins.js';
+import type { AccessOptions } from './served.js';
 import { createToken, isRole, verifyToken, type Grant, type TokenOptions } from './tokens.js';
-
-/** Who may connect. With none of these, only programs and pages on this machine, and holders of its own tokens. */
-export interface AccessOptions {
-  /** The name that tokens must carry. `default` unless given. */
-  session?: string;
-  /** Signs and checks tokens. With it, every viewer needs one, unless `authorize` admits it. */
-  secret?: string;
-  /** Exact origins whose pages are admitted as local ones are. */
-  allowOrigins?: string[];
-  /** The host's own check. It returns the viewer's role, or nothing to refuse. */
-  authorize?: (request: IncomingMessage) => Role | undefined | Promise<Role | undefined>;
-}
-
-/** An HTTP status with a reason for a person to read. */
-export class Refusal extends Error {
-  constructor(
-    readonly status: number,
-    reason: string,
-  ) {
-    super(reason);
-  }
-}
 
 const FORWARDING_HEADER = /^(forwarded|via|x-forwarded-.*|x-real-ip|cf-connecting-ip|true-client-ip)$/;
 

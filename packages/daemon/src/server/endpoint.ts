@@ -1,43 +1,13 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { createServer, type Server } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
-import type { Duplex } from 'node:stream';
 import { isLoopback } from '../address.js';
-import { describeError } from '../errors.js';
+import { describeError, Refusal } from '../errors.js';
 import { LIMITS } from '../limits.js';
-import { Access, Refusal, type AccessOptions } from './access.js';
+import type { Log } from '../log/log.js';
+import { Access } from './access.js';
 import { Gateway, refuseUpgrade, type Backend } from './gateway.js';
-import type { TokenOptions } from './tokens.js';
-
-/** Where a stream is served, and to whom. */
-export interface ServeOptions extends AccessOptions {
-  /** A free one by default. */
-  port?: number;
-  /** `127.0.0.1` by default. Anything beyond loopback needs `secret` or `authorize`. */
-  host?: string;
-  /** A path in your own HTTP server, which then calls `handleRequest` and `handleUpgrade`. No port is opened. */
-  mount?: string;
-  /** 100 by default. */
-  maxViewers?: number;
-  /** The time between pings, 15 seconds by default. A viewer that is silent for three of them is dropped. */
-  heartbeatMs?: number;
-}
-
-/** A running stream server. */
-export interface Served {
-  /** The address for `<browser-stream src>` or `StreamClient`. For a mounted server, its path. */
-  readonly url: string;
-  /** The address of the full-window viewer. With a `secret`, add `?token=`. */
-  readonly viewerUrl: string;
-  /** Signs a token that this server accepts. */
-  createToken(options: TokenOptions): Promise<string>;
-  /** Serves a request and returns true if it is under the mounted path. */
-  handleRequest(request: IncomingMessage, response: ServerResponse): boolean;
-  /** Takes a WebSocket upgrade and returns true if it is for the mounted path. */
-  handleUpgrade(request: IncomingMessage, socket: Duplex, head: Buffer): boolean;
-  /** Tells the viewers, and frees everything. */
-  close(): Promise<void>;
-}
+import type { Served, ServeOptions } from './served.js';
 
 export const DEFAULT_HEARTBEAT_MS = 15_000;
 // A 100 MB upload on a slow link outlasts Node's default limit for a whole request, so only silence is limited.
@@ -53,7 +23,11 @@ export class Endpoint {
   #server?: Server;
   #isOpen = false;
 
-  constructor(backend: Backend, options: ServeOptions) {
+  constructor(
+    backend: Backend,
+    options: ServeOptions,
+    private readonly log: Log,
+  ) {
     const { host = '127.0.0.1', port = 0, mount, maxViewers = 100, heartbeatMs = DEFAULT_HEARTBEAT_MS } = options;
     if (!(heartbeatMs >= 1 && heartbeatMs <= LIMITS.durationMs))
       throw new RangeError('`heartbeatMs` must be in milliseconds, from 1 to 24 days. Leave it out for 15 seconds.');
@@ -68,7 +42,7 @@ export class Endpoint {
       throw new Error(
         `Listening on ${host} opens the browser to other machines. Set BROWSER_STREAM_SECRET first, so that viewers need a token.`,
       );
-    this.#gateway = new Gateway(this.access, backend, { path: this.#mount ?? '', maxViewers, heartbeatMs });
+    this.#gateway = new Gateway(this.access, backend, { path: this.#mount ?? '', maxViewers, heartbeatMs }, log);
   }
 
   get port(): number | undefined {
@@ -93,7 +67,7 @@ export class Endpoint {
     });
     try {
       await once(server.listen(port, this.#host), 'listening');
-      this.#server = server;
+      this.#server = server.on('error', this.log.unexpected('accepting a connection'));
     } catch (error) {
       this.#isOpen = false;
       const taken = (error as NodeJS.ErrnoException).code === 'EADDRINUSE';

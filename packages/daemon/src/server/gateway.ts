@@ -2,9 +2,10 @@ import { STATUS_CODES, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { Duplex } from 'node:stream';
 import { CloseCode, readUrlSettings } from '@browser-stream/protocol';
 import { WebSocketServer, type WebSocket } from 'ws';
-import { within } from '../errors.js';
+import { describeError, Refusal } from '../errors.js';
 import { LIMITS } from '../limits.js';
-import { Refusal, type Access } from './access.js';
+import type { Log } from '../log/log.js';
+import type { Access } from './access.js';
 import { keepAlive } from './keep-alive.js';
 import type { Grant } from './tokens.js';
 import { sendElementScript, sendViewerPage } from './viewer-page.js';
@@ -36,13 +37,10 @@ const HEADERS = {
   'X-Content-Type-Options': 'nosniff',
 };
 
-const asRefusal = (error: unknown): Refusal =>
-  error instanceof Refusal ? error : new Refusal(500, 'The server could not handle this request.');
-
-async function dismiss(socket: WebSocket, code: number, reason: string): Promise<void> {
-  socket.close(code, reason);
-  await within(CLOSE_WAIT_MS, new Promise((resolve) => socket.once('close', resolve)));
-  socket.terminate();
+/** Closes a socket politely, and cuts it if the peer does not answer. */
+function dismiss(socket: WebSocket, code: number, reason: string): void {
+  const timer = setTimeout(() => socket.terminate(), CLOSE_WAIT_MS);
+  socket.once('close', () => clearTimeout(timer)).close(code, reason);
 }
 
 /** A token may last longer than a timer can, so the wait is taken in parts. */
@@ -52,7 +50,7 @@ function dismissAt(expiresAt: number, socket: WebSocket): void {
     timer = setTimeout(check, Math.min(expiresAt - Date.now(), LIMITS.durationMs));
   };
   const check = (): void =>
-    Date.now() < expiresAt ? wait() : void dismiss(socket, CloseCode.TokenExpired, 'The token has expired.');
+    Date.now() < expiresAt ? wait() : dismiss(socket, CloseCode.TokenExpired, 'The token has expired.');
   wait();
   socket.once('close', () => clearTimeout(timer));
 }
@@ -67,6 +65,7 @@ export class Gateway {
     private readonly access: Access,
     private readonly backend: Backend,
     private readonly settings: GatewaySettings,
+    private readonly log: Log,
   ) {}
 
   /** Returns false, and leaves the request alone, if it is outside our path. */
@@ -75,8 +74,11 @@ export class Gateway {
     if (!target) return false;
     response.setHeaders(new Map(Object.entries(HEADERS)));
     this.#route(target.route, target.query, request, response).catch((error: unknown) => {
-      if (response.headersSent) return void response.destroy();
-      const { status, message } = asRefusal(error);
+      if (response.headersSent) {
+        this.log.info('A transfer was cut short', { error: describeError(error) });
+        return void response.destroy();
+      }
+      const { status, message } = this.#toRefusal(error, request);
       response.writeHead(status, { 'Content-Type': 'text/plain; charset=utf-8', Connection: 'close' }).end(message);
     });
     return true;
@@ -87,13 +89,28 @@ export class Gateway {
     const target = this.#locate(request);
     if (!target || target.route.length > 1) return false;
     raw.on('error', () => raw.destroy());
-    this.#upgrade(target.query, request, raw, head).catch((error: unknown) => refuseUpgrade(raw, asRefusal(error)));
+    this.#upgrade(target.query, request, raw, head).catch((error: unknown) =>
+      refuseUpgrade(raw, this.#toRefusal(error, request)),
+    );
     return true;
   }
 
   async dismissAll(code: number, reason: string): Promise<void> {
     this.#generation++;
-    await Promise.all([...this.#sockets.clients].map((socket) => dismiss(socket, code, reason)));
+    const sockets = [...this.#sockets.clients];
+    const closed = sockets.map((socket) => new Promise((resolve) => socket.once('close', resolve)));
+    for (const socket of sockets) dismiss(socket, code, reason);
+    await Promise.all(closed);
+  }
+
+  /** Logs why a request failed, and returns what its sender may be told. */
+  #toRefusal(error: unknown, { socket }: IncomingMessage): Refusal {
+    if (!(error instanceof Refusal)) {
+      this.log.unexpected('handling a request')(error);
+      return new Refusal(500, 'The server could not handle this request.');
+    }
+    this.log.event('refused', { status: error.status, reason: error.message, address: socket.remoteAddress });
+    return error;
   }
 
   #locate({ url = '' }: IncomingMessage): { route: string; query: URLSearchParams } | undefined {
@@ -157,7 +174,7 @@ export class Gateway {
     if (generation !== this.#generation) throw new Refusal(503, 'The stream is closing.');
     this.#sockets.handleUpgrade(request, raw, head, (socket) => {
       // ws has already closed the socket with the fitting code.
-      socket.on('error', () => {});
+      socket.on('error', (error) => this.log.warn('A viewer broke the protocol', { reason: error.message }));
       keepAlive(socket, this.settings.heartbeatMs);
       if (grant.expiresAt) dismissAt(grant.expiresAt, socket);
       take(socket);

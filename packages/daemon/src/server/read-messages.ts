@@ -1,8 +1,8 @@
 import { maySend, parseClientMessage, type ClientMessage, type Role } from '@browser-stream/protocol';
 import type { WebSocket } from 'ws';
-import { systemClock } from '../delivery/clock.js';
-import { RateLimit } from '../delivery/rate-limit.js';
 import { LIMITS } from '../limits.js';
+import type { Log } from '../log/log.js';
+import { RateLimit } from '../timing/rate-limit.js';
 
 /** A message counts as one, and as one more for each full kilobyte. */
 const weightOf = ({ length }: Buffer): number => 1 + Math.floor(length / 1024);
@@ -25,18 +25,20 @@ function boundPongs(socket: WebSocket): void {
 export function readMessages(
   socket: WebSocket,
   role: Role,
+  log: Log,
   receive: (message: ClientMessage, weight: number) => void,
 ): void {
-  const rate = new RateLimit(systemClock, LIMITS.messagesPerSecond, LIMITS.messageBurst);
-  const resumeWhenPaid = (): void => {
+  const rate = new RateLimit(LIMITS.messagesPerSecond, LIMITS.messageBurst);
+  const deliver = log.guard("handling a viewer's message", receive);
+  const resumeWhenWithinRate = (): void => {
     const wait = rate.spend(0);
-    if (wait > 0 && socket.readyState === socket.OPEN) setTimeout(resumeWhenPaid, wait + 10).unref();
+    if (wait > 0 && socket.readyState === socket.OPEN) setTimeout(resumeWhenWithinRate, wait + 10).unref();
     else socket.resume();
   };
   const charge = (data: Buffer): void => {
     if (rate.spend(weightOf(data)) === 0 || socket.isPaused) return;
     socket.pause();
-    resumeWhenPaid();
+    resumeWhenWithinRate();
   };
   boundPongs(socket);
   socket.on('ping', charge).on('pong', charge);
@@ -45,12 +47,7 @@ export function readMessages(
     // A viewer that was told to go can keep sending until its socket is cut.
     if (isBinary || socket.readyState !== socket.OPEN) return;
     const parsed = parseClientMessage(data.toString());
-    if (parsed.kind !== 'message' || !maySend(role, parsed.message.type)) return;
-    try {
-      receive(parsed.message, weightOf(data));
-    } catch (error) {
-      // Unknown fields are kept, and JSON.parse reads deeper nesting than JSON.stringify can write.
-      if (!(error instanceof RangeError)) throw error;
-    }
+    if (parsed.kind === 'message' && maySend(role, parsed.message.type)) deliver(parsed.message, weightOf(data));
+    else log.debug('A message was ignored', { why: parsed.kind === 'message' ? 'not allowed' : parsed.kind });
   });
 }

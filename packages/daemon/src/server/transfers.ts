@@ -1,18 +1,49 @@
 import { randomBytes } from 'node:crypto';
+import { createWriteStream } from 'node:fs';
+import { mkdir, open } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { Refusal } from './access.js';
+import { dirname } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import contentDisposition from 'content-disposition';
+import { Refusal, unlessMissing } from '../errors.js';
+import type { FileAddress, FileTransfers, IncomingFile, OutgoingFile } from '../session/context.js';
 
 type Serve = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
+async function save(request: IncomingMessage, { path, size, signal }: IncomingFile): Promise<void> {
+  // Node holds a body to its stated length, so this is all the counting that is needed.
+  if (Number(request.headers['content-length']) !== size)
+    throw new Refusal(413, `This address takes exactly ${size} bytes, with a Content-Length.`);
+  await mkdir(dirname(path), { recursive: true });
+  await pipeline(request, createWriteStream(path), { signal });
+}
+
+async function send({ path, name }: OutgoingFile, response: ServerResponse): Promise<void> {
+  const file = await open(path).catch(unlessMissing);
+  if (!file) throw new Refusal(410, 'The file has been removed.');
+  const { size } = await file.stat();
+  // Never a type that a browser would show, since this origin may be trusted.
+  response.writeHead(200, {
+    'Content-Type': 'application/octet-stream',
+    'Content-Length': size,
+    'Content-Disposition': contentDisposition(name),
+  });
+  await pipeline(file.createReadStream(), response);
+}
+
 /** One-time URLs. An id stands for a file, so a viewer never names a path. */
-export class Transfers {
+export class Transfers implements FileTransfers {
   readonly #waiting = new Map<string, { method: string; serve: Serve }>();
 
-  /** `url` is relative to the stream's own. */
-  offer(method: 'GET' | 'PUT', serve: Serve): { url: string; revoke(): void } {
-    const id = randomBytes(18).toString('base64url');
-    this.#waiting.set(id, { method, serve });
-    return { url: `files/${id}`, revoke: () => this.#waiting.delete(id) };
+  expectUpload(file: IncomingFile, follow: (saving: Promise<void>) => Promise<void>): FileAddress {
+    return this.#offer('PUT', async (request, response) => {
+      await follow(save(request, file));
+      response.writeHead(204).end();
+    });
+  }
+
+  offerDownload(file: OutgoingFile, follow: (sending: Promise<void>) => Promise<void>): FileAddress {
+    return this.#offer('GET', (_request, response) => follow(send(file, response)));
   }
 
   async serve(id: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -22,8 +53,10 @@ export class Transfers {
     this.#waiting.delete(id);
     await transfer.serve(request, response);
   }
-}
 
-export function describeLimit(bytes: number): string {
-  return `the limit of ${Number((bytes / 2 ** 20).toPrecision(3))} MB`;
+  #offer(method: 'GET' | 'PUT', serve: Serve): FileAddress {
+    const id = randomBytes(18).toString('base64url');
+    this.#waiting.set(id, { method, serve });
+    return { url: `files/${id}`, revoke: () => this.#waiting.delete(id) };
+  }
 }

@@ -14,7 +14,7 @@ interface ConnectionHost extends Host {
   readonly token: TokenSource | undefined;
 }
 
-const REDRAWN_FOR = ['hello', 'status', 'tabs', 'url', 'navigation', 'error'] as const;
+const REDRAWN_FOR = ['hello', 'status', 'tabs', 'url', 'navigation', 'watching', 'error'] as const;
 
 /** Owns the client: one for each `src` and `token`, for as long as the element is in a document. */
 export class ConnectionController implements ReactiveController {

@@ -9,6 +9,7 @@ import { words, type PromptView, type View } from '../views/parts.js';
 import { pickerView } from '../views/picker.js';
 import { SelectView } from '../views/select.js';
 import { find, isInteractive, type ClientController, type Host } from './host.js';
+import type { TypingController } from './typing.js';
 
 /** Draws the browser UI that the picture lacks, unless the host cancels `stream-prompt` to draw its own. */
 export class PromptController implements ClientController {
@@ -18,6 +19,7 @@ export class PromptController implements ClientController {
 
   constructor(
     private readonly host: Host,
+    private readonly typing: TypingController,
     private readonly focusPage: () => void,
   ) {
     host.addController(this);
@@ -40,8 +42,12 @@ export class PromptController implements ClientController {
     // A prompt that the agent caused must not take the keyboard from someone typing elsewhere on the host page.
     const hasFocus = this.#hasFocus;
     const root = find(host, '.prompt');
+    const kind = this.#current?.prompt.kind;
+    // The next keys were meant for the page. They go to the dialog's frame, where they press nothing, until a pause.
+    if (this.#justOpened && root && hasFocus && this.typing.isTyping && (kind === 'dialog' || kind === 'auth'))
+      return root.focus({ preventScroll: true });
     if (this.#justOpened && root) this.#current?.view?.opened?.(root, hasFocus);
-    if (this.#justOpened && root && hasFocus) this.focus();
+    if (this.#justOpened && root && hasFocus && !find(host, '.prompt :focus')) this.focus();
     else if (this.#returnFocus) this.focusPage();
     this.#justOpened = this.#returnFocus = false;
   }
@@ -64,7 +70,7 @@ export class PromptController implements ClientController {
   }
 
   get #hasFocus(): boolean {
-    return this.#returnFocus || this.host.matches(':focus-within');
+    return this.#returnFocus || (this.host.matches(':focus-within') && !find(this.host, '.address input:focus'));
   }
 
   #renderPrompt(): View {
@@ -85,7 +91,7 @@ export class PromptController implements ClientController {
       prompt,
       signal: abort.signal,
       accept: (answer) => client.send({ ...answer, type: 'prompt_answer', id, accept: true }),
-      cancel: () => client.send({ type: 'prompt_answer', id, accept: false }),
+      cancel: (options) => client.send({ type: 'prompt_answer', id, accept: false, silence: options?.silence }),
       upload: (files, options) => uploadFiles(client, id, files, options),
     };
     const drawn = announce(this.host, 'stream-prompt', detail);

@@ -1,9 +1,9 @@
 import type { StreamClient } from '@browser-stream/client';
 import type { ServerMessages } from '@browser-stream/protocol';
-import { html } from 'lit';
+import { html, nothing } from 'lit';
 import { announce } from '../events.js';
 import { iconButton, words, type View } from '../views/parts.js';
-import type { ClientController, Host } from './host.js';
+import { isInteractive, type ClientController, type Host } from './host.js';
 
 type Download = ServerMessages['download'];
 
@@ -13,7 +13,7 @@ const NOTICE_MS = 8000;
 export class TrayController implements ClientController {
   readonly #downloads = new Map<number, Download>();
   readonly #dismissed = new Set<number>();
-  #notice?: string;
+  #notice?: { message: string; popupId?: number };
   #timer?: ReturnType<typeof setTimeout>;
 
   constructor(private readonly host: Host) {
@@ -25,7 +25,7 @@ export class TrayController implements ClientController {
     client.on('notice', (notice) => {
       // A gap in the console matters to whoever shows the console, not to someone looking at the page.
       if (announce(this.host, 'stream-notice', notice) && !['console-lost', 'upload-failed'].includes(notice.code))
-        this.notify(notice.message);
+        this.notify(notice.message, notice.popupId);
     });
     client.on('download', (message) => {
       const download = { ...message, url: message.url && client.fileUrl(message.url) };
@@ -47,9 +47,9 @@ export class TrayController implements ClientController {
     this.notify(undefined);
   }
 
-  notify(message: string | undefined): void {
+  notify(message: string | undefined, popupId?: number): void {
     clearTimeout(this.#timer);
-    this.#notice = message;
+    this.#notice = message ? { message, popupId } : undefined;
     if (message) this.#timer = setTimeout(() => this.notify(undefined), NOTICE_MS);
     this.host.requestUpdate();
   }
@@ -59,8 +59,21 @@ export class TrayController implements ClientController {
     return html`<div class="tray" aria-live="polite">
       <div class="toasts">
         ${downloads.map((download) => this.#renderDownload(download))}
-        ${this.#notice && html`<div class="card toast" part="notice"><span class="grow">${this.#notice}</span>${iconButton('close', 'Dismiss', () => this.notify(undefined))}</div>`}
+        ${this.#notice && this.#renderNotice(this.#notice)}
       </div>
+    </div>`;
+  }
+
+  #renderNotice({ message, popupId: id }: { message: string; popupId?: number }): View {
+    const dismiss = (): void => this.notify(undefined);
+    const open = (id: number): void => {
+      this.host.client?.send({ type: 'open_popup', id });
+      dismiss();
+    };
+    return html`<div class="card toast" part="notice">
+      <span class="grow">${message}</span>
+      ${id !== undefined && isInteractive(this.host) ? html`<button part="button" @click=${() => open(id)}>${words('open-popup', 'Open')}</button>` : nothing}
+      ${iconButton('close', 'Dismiss', dismiss)}
     </div>`;
   }
 

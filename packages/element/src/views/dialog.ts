@@ -11,7 +11,7 @@ export function modal(
   detail: PromptDetail,
   submit: (values: Record<string, string>) => void,
 ): View {
-  return html`<div class="prompt veil" @keydown=${onEscape(detail.cancel)}>
+  return html`<div class="prompt veil" tabindex="-1" @keydown=${onEscape(detail.cancel)}>
     <div class="card dialog" part="prompt dialog" role=${role} aria-labelledby="title" aria-describedby="message">
       <form @submit=${onSubmit(submit)}><strong id="title">${title}</strong>${body}</form>
     </div>
@@ -19,7 +19,7 @@ export function modal(
 }
 
 export function dialogView(
-  { dialogType, origin, message, value }: Prompt & { kind: 'dialog' },
+  { dialogType, origin, message, value, repeated }: Prompt & { kind: 'dialog' },
   detail: PromptDetail,
 ): PromptView {
   const text =
@@ -27,7 +27,10 @@ export function dialogView(
       ? words('leave', 'Leave this page? Changes that you made may not be saved.')
       : message;
   const controls = html`${dialogType === 'prompt' ? html`<input name="value" aria-labelledby="title message" autocomplete="off" .value=${value} data-focus />` : nothing}
-    <div class="actions">${cancelAndOk(dialogType === 'alert' ? undefined : detail.cancel)}</div>`;
+    <div class="actions">
+      ${repeated ? html`<button type="button" part="button" @click=${() => detail.cancel({ silence: true })}>${words('silence', 'Stop these dialogs')}</button>` : nothing}
+      ${cancelAndOk(dialogType === 'alert' ? undefined : () => detail.cancel())}
+    </div>`;
   return {
     render: (interactive) =>
       modal(

@@ -16,14 +16,15 @@ export function obstacleOf({
   if (state === 'reconnecting') return { slot: 'reconnecting', title: 'Reconnecting…', busy: true };
   if (state === 'connecting' && error) return { slot: 'failed', title: 'Cannot connect', busy: false };
   if (client?.status?.connected === false) return { slot: 'waiting', title: 'Waiting for the browser…', busy: true };
+  const { mode, tabId } = client?.latest.watching ?? {};
+  if (mode === 'pinned' && !tabId) return { slot: 'tab-closed', title: 'This tab is not open', busy: false };
   return state === 'connecting' || !ratio ? { slot: 'connecting', title: 'Connecting…', busy: true } : undefined;
 }
 
-/** The live region is always there, since a screen reader may skip one that arrives with its text. */
 export function recordingView(client: StreamClient | undefined): View {
-  return html`<div class="badges" aria-live="polite">
-    ${client?.status?.recording ? html`<span class="recording" part="recording">${words('recording', 'Recording')}</span>` : nothing}
-  </div>`;
+  return client?.status?.recording
+    ? html`<span class="recording" part="recording">${words('recording', 'Recording')}</span>`
+    : nothing;
 }
 
 export function statusView(connection: ConnectionController): View {
@@ -38,7 +39,7 @@ export function statusView(connection: ConnectionController): View {
               ${obstacle.busy ? html`<span class="spinner"></span>` : failed ? icon('warning') : nothing}
               <strong>${obstacle.title}</strong>
               ${error && html`<p>${error.message}</p>`}
-              ${failed && client ? html`<button part="button" @click=${() => client.reconnect()}>${words('retry', 'Try again')}</button>` : nothing}
+              ${failed && client && state !== 'live' ? html`<button part="button" @click=${() => client.reconnect()}>${words('retry', 'Try again')}</button>` : nothing}
             </div>
           </slot>`
         : words('live', 'Stream connected')

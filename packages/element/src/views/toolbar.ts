@@ -1,29 +1,9 @@
-import type { ClientMessage, TabInfo } from '@browser-stream/protocol';
+import type { ClientMessage } from '@browser-stream/protocol';
 import { html, nothing } from 'lit';
 import { ref } from 'lit/directives/ref.js';
-import { repeat } from 'lit/directives/repeat.js';
 import { find, isInteractive, type Host } from '../controllers/host.js';
-import { icon, iconButton, onSubmit, type View } from './parts.js';
-
-function renderTab(
-  { tabId, title, url, active }: TabInfo,
-  send: (message: ClientMessage) => void,
-  enabled: boolean,
-): View {
-  const name = title || url;
-  return html`<li class="tab" part="tab" aria-current=${active}>
-    <button
-      class="title"
-      title=${name}
-      aria-description=${active ? 'Current tab' : nothing}
-      ?disabled=${!enabled}
-      @click=${() => send({ type: 'tab', action: 'select', tabId })}
-    >
-      <bdi>${name}</bdi>
-    </button>
-    ${enabled ? html`<button class="icon" aria-label="Close tab ${name}" @click=${() => send({ type: 'tab', action: 'close', tabId })}>${icon('close')}</button>` : nothing}
-  </li>`;
-}
+import { iconButton, onSubmit, type View } from './parts.js';
+import { followButton, isPinned, tabStrip } from './tabs.js';
 
 /** Tabs, history and the address. Without the navigation extension it only shows them. */
 export function toolbar(host: Host, focusPage: () => void): View {
@@ -63,14 +43,8 @@ export function toolbar(host: Host, focusPage: () => void): View {
     aria-label="Browser controls"
   >
     <div class="row">
-      <ul aria-label="Tabs">
-        ${repeat(
-          client?.tabs ?? [],
-          (tab) => tab.tabId,
-          (tab) => renderTab(tab, send, enabled),
-        )}
-      </ul>
-      ${enabled ? iconButton('plus', 'New tab', openTab) : nothing}
+      ${tabStrip(host, enabled, focusPage)}
+      ${enabled && !isPinned(host) ? iconButton('plus', 'New tab', openTab) : nothing} ${followButton(host)}
     </div>
     <form class="row address" @submit=${navigate}>
       ${iconButton('back', 'Back', go('back'), !enabled || !canGoBack)}

@@ -98,6 +98,7 @@ export const viewStyles = css`
   }
   .actions {
     display: flex;
+    flex-wrap: wrap;
     gap: 8px;
     justify-content: end;
     margin-inline-start: auto;
@@ -156,8 +157,8 @@ export const viewStyles = css`
     background: linear-gradient(var(--line) 0 0) left / 1px 50% no-repeat;
   }
   .tab .title {
-    display: block;
     flex: 1;
+    justify-content: start;
     min-width: 0;
     min-height: 34px;
     padding-inline-end: 2px;
@@ -165,9 +166,27 @@ export const viewStyles = css`
     border: 0;
     background: none;
     font-weight: 400;
-    text-align: start;
+  }
+  .tab bdi {
+    overflow: hidden;
     text-overflow: ellipsis;
     white-space: nowrap;
+  }
+  .asking {
+    flex: none;
+    width: 8px;
+    height: 8px;
+    border: 4px solid var(--accent);
+    border-radius: 50%;
+  }
+  .pill {
+    min-height: 28px;
+    padding: 0 10px;
+    border-radius: 14px;
+    font-size: 12px;
+  }
+  .row .follow {
+    margin-inline-start: auto;
   }
   .tab .icon {
     width: 24px;
@@ -223,6 +242,7 @@ export const viewStyles = css`
     inset: 0;
   }
   .prompt.veil {
+    outline: 0;
     background: #0006;
   }
   .dialog {

@@ -1,9 +1,9 @@
 import type { PageCore } from './core.js';
 
-export function watchClipboard(core: PageCore): void {
-  // Inserted text is laid out line by line: 2,000 lines take ten seconds that way, and a tenth of one as markup.
-  const MANY_LINES = 50;
+// Inserted text is laid out line by line: 2,000 lines take ten seconds that way, and a tenth of one as markup.
+const MANY_LINES = 50;
 
+export function watchClipboard(core: PageCore): void {
   const selectedText = (): string => {
     const element = core.active();
     if (core.isTextField(element) && element.type === 'password') return '';
@@ -30,6 +30,9 @@ export function watchClipboard(core: PageCore): void {
       if (text) core.report('copied', { text, byKey });
     });
   });
+
+  // When no frame has the focus, the top one still gets the keys.
+  core.calls.takesPaste = () => (window === top ? !core.focusIsInFrame() : core.hasKeyboard());
 
   /** Fires the page's paste event, and returns the text that is still to be typed in. */
   core.calls.paste = (text: string): string => {

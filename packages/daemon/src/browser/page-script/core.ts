@@ -11,6 +11,8 @@ export interface PageCore {
   onReveal: (() => void)[];
   /** The focused element, inside any shadow roots. */
   active(): Element | null;
+  /** Whether the focused element is a frame, so that keys go to a document inside this one. */
+  focusIsInFrame(): boolean;
   /** Whether keys go to this frame rather than to another. */
   hasKeyboard(): boolean;
   /** Where a box is on the screen, which a pinch zoom shifts. */
@@ -22,16 +24,15 @@ export function createCore(send: (json: string) => void): PageCore {
   const subscriptions: (() => void)[] = [];
   const closedRoots = new WeakMap<Element, ShadowRoot | undefined>();
   const mayHostShadow = /-|^(div|span|p|section|article|aside|header|footer|main|nav|blockquote|h\d)$/;
-  let suspect: Element | undefined;
+  let possibleHost: Element | undefined;
 
   const core: PageCore = {
     calls: {
-      suspect: () => suspect,
+      possibleHost: () => possibleHost,
       reveal(root: ShadowRoot) {
         closedRoots.set(root.host, root);
         core.onReveal.forEach((listener) => listener());
       },
-      hasKeyboard: () => core.hasKeyboard(),
     },
     onReveal: [],
     report: (type, detail) => send(JSON.stringify({ type, ...detail })),
@@ -48,12 +49,13 @@ export function createCore(send: (json: string) => void): PageCore {
         element = inner;
       // Only the daemon can see into a closed root, so it is asked to look.
       if (element && !element.shadowRoot && !closedRoots.has(element) && mayHostShadow.test(element.localName)) {
-        closedRoots.set((suspect = element), undefined);
-        core.report('opaque');
+        closedRoots.set((possibleHost = element), undefined);
+        core.report('closed-shadow-root');
       }
       return element;
     },
-    hasKeyboard: () => document.hasFocus() && !/^i?frame$/.test(core.active()?.localName ?? ''),
+    focusIsInFrame: () => /^i?frame$/.test(core.active()?.localName ?? ''),
+    hasKeyboard: () => document.hasFocus() && !core.focusIsInFrame(),
     onScreen({ x, y, width, height }) {
       const { offsetLeft = 0, offsetTop = 0 } = visualViewport ?? {};
       return {

@@ -1,18 +1,16 @@
 import type { PageCore } from './core.js';
 
+const isOverText = (element: Element, x: number, y: number): boolean => {
+  const range = document.createRange();
+  return [...element.childNodes].slice(0, 200).some((node) => {
+    if (!(node instanceof Text)) return false;
+    range.selectNodeContents(node);
+    return [...range.getClientRects()].some((box) => x >= box.left && x < box.right && y >= box.top && y < box.bottom);
+  });
+};
+
 export function watchCursor(core: PageCore): void {
   let reported = '';
-
-  const isOverText = (element: Element, x: number, y: number): boolean => {
-    const range = document.createRange();
-    return [...element.childNodes].slice(0, 200).some((node) => {
-      if (!(node instanceof Text)) return false;
-      range.selectNodeContents(node);
-      return [...range.getClientRects()].some(
-        (box) => x >= box.left && x < box.right && y >= box.top && y < box.bottom,
-      );
-    });
-  };
 
   // Another frame may have set the cursor meanwhile.
   core.listen(['mouseover'], () => (reported = ''));

@@ -1,7 +1,7 @@
 import { chromium } from 'playwright-core';
 import { expect, it, onTestFinished } from 'vitest';
-import { findBrowser } from '../find-browser.js';
-import { pageScript } from './source.js';
+import { findBrowser } from '../connection/find-browser.js';
+import { FRAME_SCRIPT } from '../../../dist/browser/page-script/bundles.js';
 
 it('reports a select that a browser without :open cannot describe', async () => {
   const browser = await chromium.launch({ executablePath: findBrowser() });
@@ -9,9 +9,9 @@ it('reports a select that a browser without :open cannot describe', async () => 
   const page = await browser.newPage();
   await page.setContent('<button>Other</button><select><option>One</select>');
   await page.evaluate(
-    'var reports = [], report = (json) => reports.push(JSON.parse(json).type); CSS.supports = () => false',
+    'var reports = [], reportToDaemon = (json) => reports.push(JSON.parse(json).type); CSS.supports = () => false',
   );
-  await page.evaluate(`void (${pageScript('report')})`);
+  await page.evaluate(FRAME_SCRIPT);
   const aboutPickers = () => page.evaluate("reports.filter((type) => type.startsWith('picker'))");
   await page.click('button');
   expect(await aboutPickers()).toEqual([]);

@@ -1,35 +1,37 @@
 import type { PageCore } from './core.js';
 
+const LOOK_AFTER_MS = [0, 40, 150, 500];
+const POLL_MS = 100;
+const MOST_OPTIONS = 50_000;
+const LONGEST_LABEL = 300;
+const CONTROLS =
+  ':is(select, input:is([type=date], [type=time], [type=datetime-local], [type=month], [type=week], [type=color]))';
+const OPEN = `${CONTROLS}:open`;
+
+type Control = HTMLSelectElement | HTMLInputElement;
+
+const nameOf = (element: Control): string => {
+  const [label] = element.labels ?? [];
+  // A label that wraps a select would otherwise include the text of every option.
+  const ownText =
+    label && [...label.childNodes].map((node) => (node.contains(element) ? '' : node.textContent)).join('');
+  return (element.ariaLabel || ownText || element.title).trim().slice(0, LONGEST_LABEL);
+};
+
 /**
  * Reports the native popups of selects and of date, time and colour inputs. They are left to open as they always do,
  * so the page and the agent see nothing different, and `:open` tells when one has.
  */
 export function watchPickers(core: PageCore): void {
-  const LOOK_AFTER_MS = [0, 40, 150, 500];
-  const POLL_MS = 100;
-  const MOST_OPTIONS = 50_000;
-  const LONGEST_LABEL = 300;
-  const CONTROLS =
-    ':is(select, input:is([type=date], [type=time], [type=datetime-local], [type=month], [type=week], [type=color]))';
-  const OPEN = `${CONTROLS}:open`;
   if (!CSS.supports('selector(:open)')) {
     return core.listen(['click'], () => core.active()?.matches(CONTROLS) && core.report('picker-unseen'));
   }
 
-  type Control = HTMLSelectElement | HTMLInputElement;
   let control: Control | undefined;
   let listed: HTMLOptionElement[] = [];
   let roots: (Document | ShadowRoot)[] = [];
   let timers: ReturnType<typeof setTimeout>[] = [];
   let watching: AbortController | undefined;
-
-  const nameOf = (element: Control): string => {
-    const [label] = element.labels ?? [];
-    // A label that wraps a select would otherwise include the text of every option.
-    const ownText =
-      label && [...label.childNodes].map((node) => (node.contains(element) ? '' : node.textContent)).join('');
-    return (element.ariaLabel || ownText || element.title).trim().slice(0, LONGEST_LABEL);
-  };
 
   const describe = (element: Control): object => {
     const common = { id: 0, rect: core.onScreen(element.getBoundingClientRect()), label: nameOf(element) };

@@ -1,76 +1,96 @@
-import type { EventEmitter } from 'node:events';
-import type { Dialog } from 'playwright-core';
-import { ignore } from '../../errors.js';
-import type { Connection } from '../connection.js';
-import type { Presence } from '../presence.js';
-import type { Supervisor } from '../supervisor.js';
-import type { Tab } from '../tab.js';
-import type { Tabs } from '../tabs.js';
-import { originOf, type Prompts } from './prompts.js';
+import type { Tab } from '../tabs/tab.js';
+import { originOf } from './prompts.js';
+
+export interface PageDialog {
+  type: string;
+  url: string;
+  message: string;
+  defaultValue: string;
+  settle(accept: boolean, text?: string): Promise<unknown>;
+}
 
 type DialogType = 'alert' | 'confirm' | 'prompt' | 'beforeunload';
 
 const LONGEST_TEXT = 10_000;
+// A dialog that opens this soon after the last one closed comes with an offer to silence the page.
+const REPEAT_MS = 3000;
+// A silenced page that opens dialogs in a loop would otherwise keep the browser and the daemon busy.
+const SILENCED_DELAY_MS = 100;
 
-// Several streams may share one context, and none of them counts as the caller's own listener.
-const ourListeners = new WeakMap<object, (dialog: Dialog) => Promise<boolean>>();
+/** One tab's `alert`, `confirm`, `prompt` and `beforeunload` dialogs. */
+export class Dialogs {
+  /** How often someone has chosen to stay when the page warned against leaving. */
+  refusalsToLeave = 0;
+  #open?: PageDialog;
+  #closedAt = -Infinity;
+  #silenced = false;
+  #dismissers = 0;
 
-/** `alert`, `confirm`, `prompt` and `beforeunload`. */
-export function watchDialogs(supervisor: Supervisor, tabs: Tabs, presence: Presence, prompts: Prompts): void {
-  const ask = (
-    tab: Tab,
-    type: string,
-    url: string,
-    message: string,
-    value: string,
-    settle: (accept: boolean, text?: string) => Promise<unknown>,
-  ): void => {
-    const question = {
-      dialogType: type as DialogType,
-      origin: originOf(url),
-      message: message.slice(0, LONGEST_TEXT),
-      value: value.slice(0, LONGEST_TEXT),
-    };
-    prompts.ask(
-      tab,
-      { kind: 'dialog', ...question },
-      { answer: (answer) => settle(answer.accept, answer.value ?? value).catch(ignore) },
-    );
-  };
-
-  tabs.on('added', (tab) => {
-    tab.cdp.on('Page.javascriptDialogOpening', ({ type, url, message, defaultPrompt = '' }) => {
-      ask(tab, type, url, message, defaultPrompt, (accept, promptText) =>
-        tab.cdp.send('Page.handleJavaScriptDialog', { accept, promptText }),
-      );
+  constructor(private readonly tab: Tab) {
+    const { cdp } = tab;
+    cdp.on('Page.javascriptDialogOpening', ({ type, url, message, defaultPrompt: defaultValue = '' }) => {
+      const settle: PageDialog['settle'] = (accept, promptText) =>
+        cdp.attempt('Page.handleJavaScriptDialog', { accept, promptText });
+      this.show({ type, url, message, defaultValue, settle });
     });
-    tab.cdp.on('Page.javascriptDialogClosed', () => prompts.withdraw(tab, 'dialog'));
-    tab.cdp.on('Inspector.targetCrashed', () => prompts.withdraw(tab, 'dialog'));
-  });
+    cdp.on('Page.javascriptDialogClosed', ({ result }) => this.#closed(result));
+    tab.on('crashed', () => this.#closed(true));
+    tab.on('navigated', (newDocument) => {
+      if (!newDocument) return;
+      this.#silenced = false;
+      this.#closedAt = -Infinity;
+    });
+  }
 
-  /** Playwright dismisses a dialog when nobody listens. Listening stops that, so for a caller's page we do it instead. */
-  const dismissUnlessWanted = async ({ context }: Connection, dialog: Dialog, self: object): Promise<void> => {
-    const listeners = [context, dialog.page()].flatMap(
-      (emitter) => (emitter as unknown as EventEmitter | null)?.listeners('dialog') ?? [],
+  get isOpen(): boolean {
+    return this.#open !== undefined;
+  }
+
+  get isAskingToStay(): boolean {
+    return this.#open?.type === 'beforeunload';
+  }
+
+  show(dialog: PageDialog): void {
+    const { type, url, message, defaultValue, settle } = (this.#open = dialog);
+    const canSilence = type !== 'beforeunload';
+    if (canSilence && (this.#silenced || this.#dismissers)) {
+      const dismiss = this.tab.log.guard('dismissing a dialog', () => this.#open === dialog && settle(false));
+      return void setTimeout(dismiss, this.#dismissers ? 0 : SILENCED_DELAY_MS).unref();
+    }
+    this.tab.prompts.ask(
+      {
+        kind: 'dialog',
+        dialogType: type as DialogType,
+        origin: originOf(url),
+        message: message.slice(0, LONGEST_TEXT),
+        value: defaultValue.slice(0, LONGEST_TEXT),
+        repeated: (canSilence && performance.now() - this.#closedAt < REPEAT_MS) || undefined,
+      },
+      {
+        answer: ({ accept, value = defaultValue, silence = false }) => {
+          this.#silenced = silence;
+          return settle(accept, value);
+        },
+      },
     );
-    if (listeners[0] !== self || listeners.some((listener) => !ourListeners.has(listener))) return;
-    const wanted = await Promise.all(listeners.map((listener) => ourListeners.get(listener)?.(dialog)));
-    if (!wanted.includes(true)) await (dialog.type() === 'beforeunload' ? dialog.accept() : dialog.dismiss());
-  };
+  }
 
-  supervisor.on('connected', (connection) => {
-    const listener = (dialog: Dialog): void => {
-      if (connection.kind === 'borrowed') dismissUnlessWanted(connection, dialog, listener).catch(ignore);
-      // A popup can open a dialog before our own session on it is listening.
-      void tabs.of(dialog.page()).then((tab) => {
-        if (!tab || tab.listening || prompts.current?.kind === 'dialog') return;
-        ask(tab, dialog.type(), tab.url, dialog.message(), dialog.defaultValue(), (accept, text) =>
-          accept ? dialog.accept(text) : dialog.dismiss(),
-        );
-      });
-    };
-    ourListeners.set(listener, async (dialog) => presence.active && Boolean(await tabs.of(dialog.page())));
-    connection.context.on('dialog', listener);
-    supervisor.once('lost', () => connection.context.off('dialog', listener));
-  });
+  /** Cancels the dialog that is open, if there is one. */
+  async dismiss(): Promise<void> {
+    await this.#open?.settle(false);
+  }
+
+  /** Cancels the dialog that is open, and every one that opens until `done` settles. */
+  async dismissUntil(done: Promise<unknown>): Promise<void> {
+    this.#dismissers++;
+    await Promise.allSettled([this.dismiss(), done]);
+    this.#dismissers--;
+  }
+
+  #closed(accepted: boolean): void {
+    if (this.isAskingToStay && !accepted) this.refusalsToLeave++;
+    this.#open = undefined;
+    this.#closedAt = performance.now();
+    this.tab.prompts.withdraw('dialog');
+  }
 }

@@ -1,10 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ignore } from '../../errors.js';
-import type { FrameSession, FrameSessions } from '../frame-sessions.js';
-import type { Input } from '../input.js';
-import type { Presence } from '../presence.js';
-import type { World, Worlds } from '../worlds.js';
-import { originOf, type Prompts } from './prompts.js';
+import { Problem } from '../../errors.js';
+import { within } from '../../timing/within.js';
+import type { FrameSession } from '../tabs/frame-sessions.js';
+import type { Tab } from '../tabs/tab.js';
+import type { World } from '../tabs/worlds.js';
+import { originOf } from './prompts.js';
+
+// A hung frame never confirms the setting, and must not keep input from the others.
+const INTERCEPT_WAIT_MS = 1000;
 
 /** A browser in another container gets empty files from our paths, so they are tried on an input of our own first. */
 async function checkReadable({ session: { cdp }, contextId }: World, files: string[], sizes: number[]): Promise<void> {
@@ -14,12 +17,12 @@ async function checkReadable({ session: { cdp }, contextId }: World, files: stri
   const functionDeclaration = 'function () { return [...this.files].map((file) => file.size) }';
   const { result } = await cdp.send('Runtime.callFunctionOn', { objectId, functionDeclaration, returnByValue: true });
   if (!isDeepStrictEqual(result.value, sizes))
-    throw new Error("The browser cannot read the daemon's files. Run both with the same temporary folder.");
+    throw new Problem("The browser cannot read the daemon's files. Run both with the same temporary folder.");
 }
 
-async function ask(world: World, backendNodeId: number, multiple: boolean, prompts: Prompts): Promise<void> {
+async function ask({ prompts, log }: Tab, world: World, backendNodeId: number, multiple: boolean): Promise<void> {
   const { cdp } = world.session;
-  const objectId = await world.hold(backendNodeId);
+  const objectId = await world.handleOf(backendNodeId);
   const run = async (body: string): Promise<unknown> =>
     (
       await cdp.send('Runtime.callFunctionOn', {
@@ -31,14 +34,13 @@ async function ask(world: World, backendNodeId: number, multiple: boolean, promp
     ).result.value;
   const [accept, url] = (await run('return [this.accept, origin]')) as string[];
   const withdraw = prompts.ask(
-    world.tab,
     { kind: 'file', origin: originOf(url), multiple, accept: accept.slice(0, 1000) },
     {
-      answer: () => run("this.dispatchEvent(new Event('cancel', { bubbles: true }))").catch(ignore),
+      answer: () => run("this.dispatchEvent(new Event('cancel', { bubbles: true }))"),
       async setFiles(files, sizes) {
         // The browser would take the files for a cancellation, and the person would not learn why.
         if (await run('return this.webkitdirectory'))
-          throw new Error('This page asks for a folder, which cannot be uploaded.');
+          throw new Problem('This page asks for a folder, which cannot be uploaded.');
         await checkReadable(world, files, sizes);
         await cdp.send('DOM.setFileInputFiles', { objectId, files });
         withdraw();
@@ -48,33 +50,27 @@ async function ask(world: World, backendNodeId: number, multiple: boolean, promp
   // It also ends when the agent sets the files, and rejects when the document goes.
   await run(
     "return new Promise((done) => ['change', 'cancel'].forEach((type) => this.addEventListener(type, () => done(), { once: true })))",
-  ).catch(ignore);
+  ).catch(log.unlessGone('waiting for files'));
   withdraw();
-  if (objectId) await cdp.send('Runtime.releaseObject', { objectId });
+  if (objectId) cdp.post('Runtime.releaseObject', { objectId });
 }
 
-/** File choosers. They are intercepted only while a person drives, so that the agent's own are left as they were. */
-export function watchFileChoosers(
-  sessions: FrameSessions,
-  worlds: Worlds,
-  input: Input,
-  presence: Presence,
-  prompts: Prompts,
-): void {
+/** File choosers. They are intercepted only while a person acts, so that the agent's own are left as they were. */
+export function watchFileChoosers(tab: Tab): void {
+  const { frames, worlds, input, presence } = tab;
   const intercept = ({ cdp }: FrameSession): Promise<unknown> =>
-    cdp.send('Page.setInterceptFileChooserDialog', { enabled: presence.active }).catch(ignore);
+    cdp.attempt('Page.setInterceptFileChooserDialog', { enabled: presence.active });
   presence.on('change', () => {
-    for (const session of sessions.of()) {
-      const applied = intercept(session);
-      // The input that shows a person to be there may be the very click that opens a chooser.
-      if (presence.active && session.tab.id === input.target) input.afterSetting(applied);
-    }
+    const applied = Promise.all(frames.all.map(intercept));
+    // The input that shows a person to be there may be the very click that opens a chooser. A busy page takes input
+    // ahead of other commands, so that click has to wait for the setting.
+    if (presence.active) input.beforeNextAction('intercept choosers', () => within(INTERCEPT_WAIT_MS, applied));
   });
-  sessions.on('opened', (session) => {
-    if (presence.active) void intercept(session);
+  frames.on('opened', (session) => {
     session.cdp.on('Page.fileChooserOpened', ({ frameId, mode, backendNodeId }) => {
-      const world = worlds.of(session.tab).find((candidate) => candidate.frameId === frameId);
-      if (world && backendNodeId) ask(world, backendNodeId, mode === 'selectMultiple', prompts).catch(ignore);
+      const world = worlds.all.find((candidate) => candidate.frameId === frameId);
+      return world && backendNodeId && ask(tab, world, backendNodeId, mode === 'selectMultiple');
     });
+    return presence.active && intercept(session);
   });
 }

@@ -1,12 +1,15 @@
 import { isPrompt } from '@browser-stream/protocol';
-import type { Input } from '../input.js';
-import type { World, Worlds } from '../worlds.js';
-import type { Answer, Prompts } from './prompts.js';
+import type { Tab } from '../tabs/tab.js';
+import type { World } from '../tabs/worlds.js';
+import type { Answer } from './prompts.js';
 
-const ESCAPE = { type: 'rawKeyDown', key: 'Escape', code: 'Escape', windowsVirtualKeyCode: 27 } as const;
+const ESCAPE = { type: 'input_keyboard', eventType: 'rawKeyDown', key: 'Escape', code: 'Escape' } as const;
+const TOO_OLD =
+  'The remote browser is too old to show this list. Use the keyboard, or update it to Chromium 150 or later.';
 
 /** The popups of selects and of date, time and colour inputs, which are not in the picture. */
-export function watchPickers(worlds: Worlds, input: Input, prompts: Prompts): void {
+export function watchPickers(tab: Tab): void {
+  const { worlds, input, prompts } = tab;
   const open = new Map<World, { withdraw?: () => void }>();
   const close = (world: World): void => {
     open.get(world)?.withdraw?.();
@@ -14,23 +17,24 @@ export function watchPickers(worlds: Worlds, input: Input, prompts: Prompts): vo
   };
   const dismiss = async (world: World): Promise<void> => {
     // The native popup takes this key, so the page never sees it.
-    if (await world.call('isPickerOpen')) await world.tab.cdp.send('Input.dispatchKeyEvent', ESCAPE);
+    if (await world.call('isPickerOpen')) await input.dispatch(ESCAPE);
   };
-  const answer = (world: World, { accept, index, value }: Answer): Promise<unknown> =>
-    input.exclusively(async () => {
-      await dismiss(world);
-      if (accept) await world.call('pick', index, value);
-    });
+  const answer = async (world: World, { accept, index, value }: Answer): Promise<void> => {
+    await dismiss(world);
+    if (accept) await world.call('pick', index, value);
+  };
 
-  worlds.on('gone', close).onReport('picker', async (world, { prompt, leftOpen }) => {
+  worlds.on('gone', close);
+  worlds.onReport('picker-unseen', () => tab.emit('notice', { code: 'browser-too-old', message: TOO_OLD }));
+  worlds.onReport('picker', async (world, { prompt, leftOpen }) => {
     close(world);
     // A popup that nobody can see would swallow the person's next click or key.
-    if (leftOpen) input.beforeNext(() => dismiss(world));
+    if (leftOpen) input.beforeNextAction('close the picker', () => dismiss(world));
     if (!isPrompt(prompt) || !('rect' in prompt)) return;
     const entry: { withdraw?: () => void } = {};
     open.set(world, entry);
     const rect = await world.toTab(prompt.rect);
     if (open.get(world) === entry)
-      entry.withdraw = prompts.ask(world.tab, { ...prompt, rect }, { answer: (given) => answer(world, given) });
+      entry.withdraw = prompts.ask({ ...prompt, rect }, { answer: (given) => answer(world, given) });
   });
 }

@@ -2,8 +2,9 @@ import type { Command } from 'commander';
 import { parseAddress } from '../../address.js';
 import { startInBackground } from '../background.js';
 import { NoSuchSession } from '../control-socket.js';
-import { optionsOf, withDaemonFlags, withServerFlags } from '../flags.js';
+import { optionsOf, withDaemonFlags, withServerFlags, type CommandOptions } from '../flags.js';
 import type { Addresses } from '../handlers.js';
+import { readLogFile } from '../log-file.js';
 import type { Context } from './context.js';
 
 function addressLines({ viewerUrl, src }: Addresses): string[] {
@@ -14,13 +15,20 @@ function addressLines({ viewerUrl, src }: Addresses): string[] {
   return [`Viewer:  ${viewerUrl}`, `src:     ${src}`, ...hint];
 }
 
+async function withLogToStderr(options: CommandOptions): Promise<CommandOptions> {
+  const { createLogger } = await import('../logger.js');
+  // Whoever reads the log may go away, as `head` does, and the daemon has to outlive that.
+  process.stderr.on('error', () => process.stderr.destroy());
+  return { ...options, logger: createLogger(options, (line) => process.stderr.write(line)) };
+}
+
 /** The commands that start or end a daemon or a proxy. */
 export function addLifecycleCommands({ program, output, ask, askEither }: Context): void {
   withDaemonFlags(program.command('serve [url]').description('run the daemon in the foreground')).action(
     async (url: string | undefined, _flags, command: Command) => {
       // Playwright and sharp are slow to load, and most commands need neither.
       const { runDaemon } = await import('../run.js');
-      const addresses = await runDaemon({ ...optionsOf(command), url });
+      const addresses = await runDaemon({ ...(await withLogToStderr(optionsOf(command))), url });
       output.result(addresses, ...addressLines(addresses));
     },
   );
@@ -48,8 +56,19 @@ export function addLifecycleCommands({ program, output, ask, askEither }: Contex
     .action(async (target: string, _flags, command: Command) => {
       const { runProxy } = await import('../run.js');
       // The port variable is the upstream's, if it is set at all.
-      const addresses = await runProxy(target, { ...optionsOf(command), port: command.opts().port });
+      const addresses = await runProxy(target, {
+        ...(await withLogToStderr(optionsOf(command))),
+        port: command.opts().port,
+      });
       output.result(addresses, ...addressLines(addresses));
+    });
+
+  program
+    .command('logs')
+    .description("print a background daemon's log, also after it has ended")
+    .action(async () => {
+      const log = await readLogFile(program.opts().session);
+      output.result(log, ...log.lines);
     });
 
   program

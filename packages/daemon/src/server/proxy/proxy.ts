@@ -4,27 +4,26 @@ import type { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { CloseCode, extensionsFor, readUrlSettings } from '@browser-stream/protocol';
 import type { WebSocket } from 'ws';
-import { Refusal } from '../access.js';
-import { DEFAULT_HEARTBEAT_MS, Endpoint, type Served, type ServeOptions } from '../endpoint.js';
+import { Refusal } from '../../errors.js';
+import { Log } from '../../log/log.js';
+import { DEFAULT_HEARTBEAT_MS, Endpoint } from '../endpoint.js';
 import type { Backend } from '../gateway.js';
 import { keepAlive } from '../keep-alive.js';
+import type { ProxyOptions } from '../served.js';
 import type { Grant } from '../tokens.js';
 import { relay } from './relay.js';
 import { UNREACHABLE, Upstream } from './upstream.js';
-
-/** Options of `startProxy`. */
-export interface ProxyOptions extends ServeOptions {
-  /** Passes agent-browser's `command` and `result` messages, which hold passwords, to viewers that have control. */
-  passCommands?: boolean;
-}
 
 const pick = (headers: IncomingMessage['headers'], ...names: string[]): IncomingMessage['headers'] =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => names.includes(name)));
 
 class ProxyBackend implements Backend {
+  #viewerCount = 0;
+
   constructor(
     private readonly upstream: Upstream,
     private readonly options: ProxyOptions,
+    private readonly log: Log,
   ) {}
 
   get outage(): string | undefined {
@@ -43,7 +42,10 @@ class ProxyBackend implements Backend {
     return (viewer) => {
       raw.off('close', giveUp);
       keepAlive(upstream, heartbeatMs);
-      relay(viewer, upstream, { role, asked: settings.ext, passCommands });
+      const who = { viewerId: ++this.#viewerCount, role };
+      this.log.event('viewer-joined', who);
+      viewer.once('close', () => this.log.event('viewer-left', who));
+      relay(viewer, upstream, { role, asked: settings.ext, passCommands, log: this.log });
     };
   }
 
@@ -73,13 +75,9 @@ export async function openProxy(
   target: string,
   options: ProxyOptions,
 ): Promise<{ endpoint: Endpoint; close(): Promise<void> }> {
-  const endpoint = new Endpoint(new ProxyBackend(new Upstream(target), options), options);
+  const log = new Log(options.logger);
+  const endpoint = new Endpoint(new ProxyBackend(new Upstream(target, log), options, log), options, log);
   await endpoint.open();
+  log.info('The proxy started', { address: endpoint.address('ws') });
   return { endpoint, close: () => endpoint.shut(CloseCode.Shutdown, 'The proxy was shut down.') };
-}
-
-/** Puts tokens, roles and origin checks before any stream server, agent-browser's included. */
-export async function startProxy(target: string, options: ProxyOptions = {}): Promise<Served> {
-  const { endpoint, close } = await openProxy(target, options);
-  return endpoint.toServed(close);
 }

@@ -2,7 +2,8 @@ import { CloseCode, extensionsFor, isGranted, parseServerMessage } from '@browse
 import type { ClientMessage, Role, ServerMessage } from '@browser-stream/protocol';
 import type { WebSocket } from 'ws';
 import { LIMITS } from '../../limits.js';
-import { HeldInput } from '../held-input.js';
+import type { Log } from '../../log/log.js';
+import { PressedInput } from '../../session/pressed-input.js';
 import { readMessages } from '../read-messages.js';
 
 export interface RelaySettings {
@@ -10,15 +11,16 @@ export interface RelaySettings {
   /** The extensions that the viewer asked for. Undefined for a base viewer. */
   asked?: string[];
   passCommands: boolean;
+  log: Log;
 }
 
-// A viewer's own token did not expire just because ours did, and 1005 and 1006 cannot be sent.
+// Other codes are not passed on: an expired token upstream is not the viewer's, and 1005 and 1006 cannot be sent.
 const PASSED_ON: number[] = [CloseCode.Shutdown, CloseCode.Disabled, CloseCode.Idle];
 
 /** Joins one viewer to its own upstream connection. It never acks, and holds no more than the message in hand. */
-export function relay(viewer: WebSocket, upstream: WebSocket, { role, asked, passCommands }: RelaySettings): void {
+export function relay(viewer: WebSocket, upstream: WebSocket, { role, asked, passCommands, log }: RelaySettings): void {
   const allowed = extensionsFor(role);
-  const held = new HeldInput();
+  const pressed = new PressedInput();
   let greeted = false;
   let answersPings = false;
   let untaken = 0;
@@ -42,7 +44,7 @@ export function relay(viewer: WebSocket, upstream: WebSocket, { role, asked, pas
     toViewer({ type: 'hello', ext, role, viewerId: 0, mac: false, limits, timestamp: Date.now() });
   };
 
-  upstream.on('message', (data: Buffer, isBinary) => {
+  const fromUpstream = (data: Buffer, isBinary: boolean): void => {
     if (isBinary) return toViewer(data, true);
     const parsed = parseServerMessage(data.toString());
     const message = parsed.kind === 'message' ? parsed.message : undefined;
@@ -53,15 +55,19 @@ export function relay(viewer: WebSocket, upstream: WebSocket, { role, asked, pas
     if (message.type === 'hello') return toViewer({ ...message, role: role === 'view' ? role : message.role });
     const isSecret = message.type === 'command' || message.type === 'result';
     if (isSecret ? passCommands && role === 'control' : isGranted(allowed, message.type)) toViewer(data);
-  });
+  };
+  upstream.on('message', log.guard("passing on the upstream's message", fromUpstream));
   upstream.once('close', (code, reason) => {
     if (PASSED_ON.includes(code)) viewer.close(code, reason);
-    else viewer.close(CloseCode.UpstreamLost, 'The proxy lost the stream behind it.');
+    else if (viewer.readyState === viewer.OPEN) {
+      log.warn('The upstream was lost', { code });
+      viewer.close(CloseCode.UpstreamLost, 'The proxy lost the stream behind it.');
+    }
   });
   upstream.resume();
 
   const toUpstream = (message: ClientMessage): void => upstream.send(JSON.stringify(message));
-  readMessages(viewer, role, (message) => {
+  readMessages(viewer, role, log, (message) => {
     if (message.type === 'ping' && answersPings) {
       if (viewer.bufferedAmount < LIMITS.queuedEventBytes)
         toViewer({ type: 'pong', sentAt: message.sentAt, timestamp: Date.now() });
@@ -69,13 +75,13 @@ export function relay(viewer: WebSocket, upstream: WebSocket, { role, asked, pas
       upstream.terminate();
     } else {
       if (message.type === 'input_mouse' || message.type === 'input_keyboard' || message.type === 'input_touch')
-        held.note(message);
+        pressed.note(message);
       toUpstream(message);
     }
   });
   viewer.once('close', () => {
     // agent-browser would leave them down.
-    held.takeReleases().forEach(toUpstream);
+    pressed.takeReleases().forEach(toUpstream);
     upstream.resume();
     upstream.close();
   });

@@ -4,9 +4,9 @@ import { request as httpsRequest } from 'node:https';
 import { writeUrlSettings, type UrlSettings } from '@browser-stream/protocol';
 import { WebSocket } from 'ws';
 import { parseAddress } from '../../address.js';
-import { ignore } from '../../errors.js';
+import { describeError, Refusal } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
-import { Refusal } from '../access.js';
+import type { Log } from '../../log/log.js';
 
 const HANDSHAKE_MS = 10_000;
 const HEALTH_MS = 3000;
@@ -34,14 +34,17 @@ function explain(status: number | undefined): string {
 }
 
 /** Resolves with a paused socket, or with the HTTP status that came in its place, if any did. */
-function dial(url: URL): Promise<WebSocket | number | undefined> {
+function dial(url: URL, log: Log): Promise<WebSocket | number | undefined> {
   const socket = new WebSocket(url, {
     handshakeTimeout: HANDSHAKE_MS,
     perMessageDeflate: false,
     maxPayload: LIMITS.upstreamMessageBytes,
   });
   return new Promise((resolve) => {
-    socket.on('error', () => resolve(undefined));
+    socket.on('error', (error) => {
+      log.debug('A connection to the upstream failed', { reason: describeError(error) });
+      resolve(undefined);
+    });
     socket.once('unexpected-response', (_request, { statusCode }) => {
       resolve(statusCode);
       socket.terminate();
@@ -61,7 +64,10 @@ export class Upstream {
   // A daemon with the proxy's own secret needs the viewer's token. A daemon with none would refuse it.
   #wantsViewerToken = false;
 
-  constructor(target: string) {
+  constructor(
+    target: string,
+    private readonly log: Log,
+  ) {
     this.#target = parseTarget(target);
   }
 
@@ -70,7 +76,7 @@ export class Upstream {
     const attempt = (withToken: boolean): ReturnType<typeof dial> => {
       const url = new URL(this.#target);
       writeUrlSettings(url.searchParams, { ...settings, token: withToken ? token : undefined });
-      return dial(url);
+      return dial(url, this.log);
     };
     let answer = await attempt(false);
     const wantsViewerToken = answer === 401 && token !== undefined && !this.#target.searchParams.has('token');
@@ -91,7 +97,9 @@ export class Upstream {
     url.pathname = url.pathname.replace(/\/?$/, '/') + route;
     if (this.#wantsViewerToken) writeUrlSettings(url.searchParams, { token: viewerToken });
     const send = url.protocol === 'https:' ? httpsRequest : httpRequest;
-    return send(url, { ...options, agent: false }).on('error', ignore);
+    return send(url, { ...options, agent: false }).on('error', (error) =>
+      this.log.debug('A request to the upstream failed', { reason: describeError(error) }),
+    );
   }
 
   /** A server that has no such route still shows, by answering, that it is there. */

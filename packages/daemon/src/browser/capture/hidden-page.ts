@@ -1,0 +1,87 @@
+import { EventEmitter } from 'node:events';
+import { within } from '../../timing/within.js';
+import type { Cdp } from '../cdp.js';
+
+// A secure context, which WebCodecs needs. The request is answered by us and never leaves the browser.
+const ADDRESS = 'http://browser-stream.localhost/';
+const ANSWER_MS = 5000;
+
+interface Reply {
+  id?: number;
+  method?: string;
+  params?: { requestId?: string };
+  result?: { result?: { value?: unknown }; exceptionDetails?: { exception?: { description?: string } } };
+  error?: { message: string };
+}
+
+/** A page of our own that is in no window and no list of tabs. Playwright does not attach to those, so CDP is nested. */
+export class HiddenPage {
+  readonly #replies = new EventEmitter();
+  #sent = 0;
+
+  static async open(browser: Cdp): Promise<HiddenPage> {
+    const { targetId } = await browser.send('Target.createTarget', {
+      url: 'about:blank',
+      hidden: true,
+      background: true,
+    });
+    const { sessionId } = await browser.send('Target.attachToTarget', { targetId, flatten: false });
+    const page = new HiddenPage(browser, targetId, sessionId);
+    try {
+      await page.#send('Fetch.enable');
+      await page.#send('Page.navigate', { url: ADDRESS });
+      return page;
+    } catch (error) {
+      page.close();
+      throw error;
+    }
+  }
+
+  private constructor(
+    private readonly browser: Cdp,
+    private readonly targetId: string,
+    private readonly sessionId: string,
+  ) {
+    browser.on('Target.receivedMessageFromTarget', this.#receive);
+  }
+
+  async evaluate(expression: string): Promise<unknown> {
+    const answer = await this.#send('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true });
+    if (answer?.exceptionDetails) throw new Error(answer.exceptionDetails.exception?.description);
+    return answer?.result?.value;
+  }
+
+  close(): void {
+    this.browser.off('Target.receivedMessageFromTarget', this.#receive);
+    this.browser.post('Target.closeTarget', { targetId: this.targetId });
+  }
+
+  readonly #receive = async ({ sessionId, message }: { sessionId: string; message: string }): Promise<void> => {
+    if (sessionId !== this.sessionId) return;
+    const reply = JSON.parse(message) as Reply;
+    if (reply.id) this.#replies.emit(String(reply.id), reply);
+    if (reply.method !== 'Fetch.requestPaused') return;
+    const responseHeaders = [{ name: 'Content-Type', value: 'text/html' }];
+    await this.#send('Fetch.fulfillRequest', {
+      requestId: reply.params?.requestId,
+      responseCode: 200,
+      responseHeaders,
+      body: '',
+    });
+  };
+
+  async #send(method: string, params: object = {}): Promise<Reply['result']> {
+    const id = ++this.#sent;
+    const replied = new Promise<Reply>((resolve) => this.#replies.once(String(id), resolve));
+    const sent = this.browser.send('Target.sendMessageToTarget', {
+      sessionId: this.sessionId,
+      message: JSON.stringify({ id, method, params }),
+    });
+    const reply = await within(
+      ANSWER_MS,
+      sent.then(() => replied),
+    ).finally(() => this.#replies.removeAllListeners(String(id)));
+    if (!reply || reply.error) throw new Error(reply?.error?.message ?? 'the page did not answer');
+    return reply.result;
+  }
+}

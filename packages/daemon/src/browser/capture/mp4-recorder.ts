@@ -1,0 +1,146 @@
+import { mkdir, open, rename, rm, type FileHandle } from 'node:fs/promises';
+import { dirname, extname, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Emitter } from '../../emitter.js';
+import { describeError } from '../../errors.js';
+import type { Recording } from '../../options.js';
+import { within } from '../../timing/within.js';
+import { Cdp } from '../cdp.js';
+import type { Tab } from '../tabs/tab.js';
+
+const POLL_MS = 250;
+const FINISH_MS = 15_000;
+
+async function create(path: string): Promise<FileHandle> {
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    return await open(path, 'wx', 0o600);
+  } catch (error) {
+    const exists = (error as NodeJS.ErrnoException).code === 'EEXIST';
+    throw new Error(
+      exists
+        ? `${path} already exists. Pick another name, or pass --overwrite.`
+        : `Could not write ${path} (${describeError(error)}). Pick another place.`,
+      { cause: error },
+    );
+  }
+}
+
+async function readChunk(cdp: Cdp, handle: string): Promise<Buffer> {
+  try {
+    const { data, base64Encoded } = await cdp.send('IO.read', { handle, size: 1024 * 1024 });
+    return Buffer.from(data, base64Encoded ? 'base64' : 'utf8');
+  } catch (error) {
+    // This is what the browser says until it has written its first bytes.
+    if (String(error).includes('Read failed')) return Buffer.alloc(0);
+    throw error;
+  }
+}
+
+/** Records one tab as fragmented MP4. It is written as it comes, so what was written before a crash plays. */
+export class Mp4Recorder extends Emitter<{ change: [] }> {
+  recording = false;
+  #current?: { finish(): Promise<void>; finished: Promise<Recording> };
+  #starting = false;
+
+  /** Resolves with the file's full path. */
+  async start(tab: Tab | undefined, file: string, overwrite = false): Promise<string> {
+    const path = resolve(extname(file) ? file : `${file}.mp4`);
+    if (extname(path).toLowerCase() !== '.mp4')
+      throw new Error(`A recording is MP4. Give it a name that ends in .mp4, not ${extname(path)}.`);
+    if (this.recording || this.#starting) throw new Error('A recording is already running. Stop it first.');
+    if (!tab) throw new Error('There is no tab to record. Open a page first.');
+    // A file that is to be replaced stays until the new recording is under way.
+    const draft = overwrite ? `${path}.${process.pid}.part` : path;
+    this.#starting = true;
+    let output: FileHandle | undefined;
+    let session: Cdp | undefined;
+    try {
+      output = await create(draft);
+      // A session either records or casts, so this needs one of its own.
+      const cdp = (session = new Cdp(await tab.page.context().newCDPSession(tab.page), this.log));
+      const stream = await this.#begin(cdp);
+      await rename(draft, path);
+      const stopping = { done: false };
+      const finish = async (): Promise<void> => {
+        await within(FINISH_MS, cdp.attempt('Page.stopScreenRecording'));
+        stopping.done = true;
+      };
+      this.#set(true);
+      this.#current = {
+        finish,
+        finished: this.#copy(cdp, stream, output, stopping).then((result) => ({ path, ...result })),
+      };
+      return path;
+    } catch (error) {
+      session?.detach();
+      if (output) await output.close().then(() => rm(draft, { force: true }));
+      throw error;
+    } finally {
+      this.#starting = false;
+    }
+  }
+
+  async stop(): Promise<Recording> {
+    const current = this.#current;
+    if (!current) throw new Error('Nothing is being recorded. Start a recording first.');
+    this.#current = undefined;
+    await Promise.race([current.finish(), current.finished]);
+    return current.finished;
+  }
+
+  #set(recording: boolean): void {
+    this.recording = recording;
+    this.emit('change');
+  }
+
+  async #begin(cdp: Cdp): Promise<string> {
+    try {
+      const started = await within(
+        FINISH_MS,
+        cdp.send('Page.startScreenRecording', { maxWidth: 3840, maxHeight: 2160, frameRate: 30 }),
+      );
+      if (!started) throw new Error('the page did not answer');
+      return started.stream;
+    } catch (error) {
+      const tooOld = /wasn't found/.test(String(error));
+      throw new Error(
+        tooOld
+          ? 'This browser is too old to record: it lacks Page.startScreenRecording. Update Chrome or Chromium.'
+          : `Could not start recording (${describeError(error)}). Reload the page and try again.`,
+        { cause: error },
+      );
+    }
+  }
+
+  async #copy(
+    cdp: Cdp,
+    handle: string,
+    output: FileHandle,
+    stopping: { done: boolean },
+  ): Promise<Omit<Recording, 'path'>> {
+    let bytes = 0;
+    try {
+      // The stream reports its end whenever it has nothing more for now, so only a read after the stop is the last.
+      for (let isLast = false, dry = false; !(isLast && dry);) {
+        if (dry) await sleep(POLL_MS);
+        isLast = stopping.done;
+        const chunk = await readChunk(cdp, handle);
+        await output.appendFile(chunk);
+        bytes += chunk.length;
+        dry = chunk.length === 0;
+      }
+      return { bytes };
+    } catch (error) {
+      const isDisk = Boolean((error as NodeJS.ErrnoException).code);
+      const endedEarly = isDisk ? describeError(error) : 'The tab or the browser closed.';
+      this.log.warn('A recording ended early', { reason: endedEarly });
+      return { bytes, endedEarly };
+    } finally {
+      // Detaching ends the recording, if it still runs, and frees the browser's copy.
+      cdp.detach();
+      await output.close().catch(this.log.unexpected('closing a recording'));
+      this.#set(false);
+    }
+  }
+}

@@ -1,0 +1,34 @@
+import type { BrowserContext, Page } from 'playwright-core';
+import type { Log } from '../../log/log.js';
+import type { Cdp } from '../cdp.js';
+
+/** A way into one running browser. */
+export interface Connection {
+  /** `launched` is ours to change. `attached` and `borrowed` (a caller's own Playwright page) are someone else's. */
+  kind: 'launched' | 'attached' | 'borrowed';
+  context: BrowserContext;
+  /** A session for commands about the browser as a whole. */
+  readonly cdp: Cdp;
+  cdpUrl?: string;
+  /** The page to start on, if the caller named one. */
+  first?: Page;
+  /** Whether only that page, and the tabs that are opened from it, are streamed. */
+  only?: boolean;
+  /** Whether a page needs a click or a key press to open a popup. */
+  blocksPopups: boolean;
+  /** Whether the browser runs on macOS, whose shortcuts differ. */
+  isMac: boolean;
+  /** Chromium's major version. */
+  version: number;
+  /** Resolves when the browser dies or the link to it is lost. */
+  lost: Promise<unknown>;
+  close(): Promise<void>;
+}
+
+/** Opens a connection. It is called again after each loss. */
+export type Connector = (log: Log) => Promise<Connection>;
+
+export async function identifyBrowser(cdp: Cdp): Promise<Pick<Connection, 'isMac' | 'version'>> {
+  const { userAgent, product } = await cdp.send('Browser.getVersion');
+  return { isMac: userAgent.includes('Macintosh'), version: parseInt(product.split('/')[1]) };
+}

@@ -1,0 +1,105 @@
+import { readFile, readlink, rm, rmdir } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { chromium } from 'playwright-core';
+import { describeError, unlessMissing } from '../../errors.js';
+import type { Size } from '../../size.js';
+import { Cdp } from '../cdp.js';
+import { identifyBrowser, type Connector } from './connection.js';
+import { findBrowser } from './find-browser.js';
+import { temporaryProfile } from './profile.js';
+
+export interface LaunchSettings {
+  scratch: string;
+  viewport: Size;
+  executablePath?: string;
+  args?: string[];
+  profile?: string;
+  scale?: number;
+  cdpPort?: boolean;
+}
+
+// Playwright passes this by default, which lets any frame open a tab at any time.
+const ALLOW_POPUPS = '--disable-popup-blocking';
+
+async function readCdpUrl(portFile: string): Promise<string | undefined> {
+  // Chromium writes the file from another thread, now and then after it has answered on the pipe.
+  for (let attempt = 0; attempt < 100; attempt++, await sleep(50)) {
+    const [port, path] = (await readFile(portFile, 'utf8').catch(unlessMissing))?.split('\n') ?? [];
+    if (path) return `ws://127.0.0.1:${port}${path}`;
+  }
+  return undefined;
+}
+
+/** Chromium keeps its single-instance socket in a temporary folder outside the profile, and a killed one leaves it. */
+async function removeSingleton(socket: string): Promise<void> {
+  const folder = dirname(socket);
+  for (const name of ['SingletonSocket', 'SingletonCookie']) await rm(join(folder, name), { force: true });
+  await rmdir(folder).catch(unlessMissing);
+}
+
+function explain(error: unknown, executablePath: string): Error {
+  const output = String(error);
+  let fix = 'Check that it is Chrome or Chromium, or pass another with --executable-path.';
+  if (/sandboxing failed|No usable sandbox/i.test(output)) {
+    fix = 'Its sandbox is unavailable here. Enable user namespaces, or set AGENT_BROWSER_ARGS=--no-sandbox.';
+  } else if (/ProcessSingleton|already in use/i.test(output)) {
+    fix = 'Another browser has this profile open. Close it, or pass a different --profile.';
+  }
+  return new Error(`Could not start ${executablePath} (${describeError(error)}). ${fix}`, { cause: error });
+}
+
+export function launcher({
+  scratch,
+  viewport,
+  args = [],
+  scale = 1,
+  cdpPort = true,
+  ...settings
+}: LaunchSettings): Connector {
+  const blocksPopups = !args.includes(ALLOW_POPUPS);
+  return async (log) => {
+    const executablePath = findBrowser(settings.executablePath);
+    const profile = settings.profile ? resolve(settings.profile) : await temporaryProfile(scratch);
+    const portFile = join(profile, 'DevToolsActivePort');
+    await rm(portFile, { force: true });
+    const context = await chromium
+      .launchPersistentContext(profile, {
+        executablePath,
+        viewport: null,
+        colorScheme: null,
+        artifactsDir: join(scratch, 'artifacts'),
+        // Chromium refuses to start its sandbox as root.
+        chromiumSandbox: process.getuid?.() !== 0 && !args.includes('--no-sandbox'),
+        ignoreDefaultArgs: ['--hide-scrollbars', ...(blocksPopups ? [ALLOW_POPUPS] : [])],
+        handleSIGINT: false,
+        handleSIGTERM: false,
+        handleSIGHUP: false,
+        timeout: 60_000,
+        args: [
+          `--window-size=${viewport.width},${viewport.height}`,
+          // An emulated scale factor is still cast at 1x.
+          `--force-device-scale-factor=${scale}`,
+          ...(cdpPort ? ['--remote-debugging-port=0'] : []),
+          ...args,
+        ],
+      })
+      .catch((error: unknown) => {
+        throw explain(error, executablePath);
+      });
+    const lost = new Promise((resolve) => context.once('close', resolve));
+    const singleton = await readlink(join(profile, 'SingletonSocket')).catch(unlessMissing);
+    const close = async (): Promise<void> => {
+      await context.close().catch(log.unlessGone('closing the browser'));
+      if (singleton) await removeSingleton(singleton).catch(log.unexpected("removing the browser's socket"));
+    };
+    try {
+      const cdp = new Cdp(await context.browser()!.newBrowserCDPSession(), log);
+      const cdpUrl = cdpPort ? await readCdpUrl(portFile) : undefined;
+      return { kind: 'launched', context, lost, cdp, cdpUrl, blocksPopups, ...(await identifyBrowser(cdp)), close };
+    } catch (error) {
+      await close();
+      throw explain(error, executablePath);
+    }
+  };
+}

@@ -1,0 +1,86 @@
+import { Backoff } from '../../timing/backoff.js';
+import { within } from '../../timing/within.js';
+import type { AgentTab } from '../tabs/agent-tab.js';
+import type { TabList } from '../tabs/tab-list.js';
+import type { Tab } from '../tabs/tab.js';
+import type { Connection } from './connection.js';
+import type { Supervisor } from './supervisor.js';
+
+interface OpenPage {
+  url: string;
+  targetId: string;
+  isAgents: boolean;
+}
+
+// A dying browser closes its pages one by one. A shorter list is believed only once it has lasted this long.
+const CLOSE_GRACE_MS = 1000;
+const RESTORE_WAIT_MS = 3000;
+
+function reloadAfterCrashes(tab: Tab): void {
+  const backoff = new Backoff();
+  tab.on('crashed', () => {
+    tab.log.event('tab-crashed', { tabId: tab.id });
+    setTimeout(() => tab.navigation.reload(), backoff.nextMs()).unref();
+  });
+}
+
+/** Opens the pages that a dead browser had in its successor, and returns the one that was the agent's. */
+async function reopen({ context }: Connection, tabs: TabList, pages: OpenPage[]): Promise<Tab | undefined> {
+  let agents;
+  for (const [index, { url, isAgents }] of pages.entries()) {
+    const tab = await tabs.track((index === 0 && context.pages()[0]) || (await context.newPage()));
+    if (!tab) continue;
+    const parsed = tab.navigation.nextDocument();
+    await within(RESTORE_WAIT_MS, Promise.all([parsed, tab.cdp.attempt('Page.navigate', { url })]));
+    if (isAgents) agents = tab;
+  }
+  agents?.cdp.post('Page.bringToFront');
+  return agents;
+}
+
+/** Finds the tab that was the agent's in a browser that is attached again. */
+async function findAgain(tabs: TabList, pages: OpenPage[]): Promise<Tab | undefined> {
+  await tabs.settled();
+  return tabs.all.find(({ targetId }) => pages.some((page) => page.isAgents && page.targetId === targetId));
+}
+
+/**
+ * Reloads crashed tabs, reopens the pages of a relaunched browser, returns to the same tab of a reattached one, and
+ * keeps one tab open in a launched one.
+ */
+export function recoverPages(supervisor: Supervisor, tabs: TabList, agentTab: AgentTab): void {
+  let pages: OpenPage[] = [];
+  let restoring = false;
+  let closing: NodeJS.Timeout | undefined;
+
+  const remember = (): void => {
+    if (!supervisor.connection || restoring || closing) return;
+    pages = tabs.all.map((tab) => ({ url: tab.url, targetId: tab.targetId, isAgents: tab === agentTab.current }));
+  };
+
+  tabs.on('added', reloadAfterCrashes);
+  tabs.on('change', remember);
+  agentTab.on('change', () => queueMicrotask(remember));
+  tabs.on('removed', async () => {
+    clearTimeout(closing);
+    closing = setTimeout(() => {
+      closing = undefined;
+      remember();
+    }, CLOSE_GRACE_MS).unref();
+    const { connection } = supervisor;
+    if (connection?.kind !== 'launched' || connection.context.pages().length) return;
+    // This fails if the tab closed because the browser is dying, and the relaunch then takes over.
+    await connection.context.newPage().catch((error: unknown) => tabs.log.debug('No tab could be opened', { error }));
+  });
+  supervisor.on('connected', async (connection) => {
+    if (!pages.length) return;
+    restoring = true;
+    try {
+      const tab = await (connection.kind === 'launched' ? reopen(connection, tabs, pages) : findAgain(tabs, pages));
+      if (tab) agentTab.moveTo(tab);
+    } finally {
+      restoring = false;
+      remember();
+    }
+  });
+}

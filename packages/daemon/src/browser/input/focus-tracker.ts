@@ -1,0 +1,41 @@
+import type { FocusedField } from '@browser-stream/protocol';
+import { Emitter } from '../../emitter.js';
+import type { World, Worlds } from '../tabs/worlds.js';
+
+/** What a viewer needs beside the picture in order to type and point: the focused field and the cursor's shape. */
+export class FocusTracker extends Emitter<{ change: []; copied: [text: string, byKey: boolean] }> {
+  field: FocusedField | null = null;
+  cursor = 'default';
+  #focusedWorld?: World;
+  #reports = 0;
+
+  constructor(private readonly worlds: Worlds) {
+    super(worlds.log);
+    worlds.onReport('focus', (world, { field }) => this.#focus(world, field as FocusedField | null));
+    worlds.on('gone', (world) => world === this.#focusedWorld && this.#focus(undefined, null));
+    worlds.onReport('copied', (_world, { text, byKey }) => this.emit('copied', String(text), Boolean(byKey)));
+    worlds.onReport('cursor', (_world, { cursor }) => {
+      if (!/^[a-z-]{1,20}$/.test(String(cursor))) return;
+      this.cursor = String(cursor);
+      this.emit('change');
+    });
+  }
+
+  /** Asks the page again. A tab that nobody watched may have had no focus to report. */
+  refresh(): void {
+    for (const world of this.worlds.all) world.call('reportFocus').catch(this.log.unlessGone('reading the focus'));
+  }
+
+  async #focus(world: World | undefined, field: FocusedField | null): Promise<void> {
+    const report = ++this.#reports;
+    const placed =
+      world && field
+        ? { inputMode: String(field.inputMode), secret: Boolean(field.secret), caret: await world.toTab(field.caret) }
+        : null;
+    // Placing the caret takes a round trip, in which a newer report may have come.
+    if (report !== this.#reports) return;
+    this.#focusedWorld = world;
+    this.field = placed;
+    this.emit('change');
+  }
+}

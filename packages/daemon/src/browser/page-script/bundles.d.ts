@@ -1,0 +1,6 @@
+// scripts/bundle-page-scripts.js writes this module. Each export is the text of one bundled script.
+
+/** `frame.ts`, which runs in an isolated world of every frame. */
+export const FRAME_SCRIPT: string;
+/** `video-encoder.ts`, which runs in the hidden page. */
+export const VIDEO_SCRIPT: string;

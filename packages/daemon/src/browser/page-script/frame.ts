@@ -1,0 +1,16 @@
+// The script that runs in an isolated world of every frame.
+import { watchClipboard } from './clipboard.js';
+import { createCore, type PageCore } from './core.js';
+import { watchCursor } from './cursor.js';
+import { watchFocus } from './focus.js';
+import { watchInput } from './input.js';
+import { REPORT_BINDING } from './names.js';
+import { watchPickers } from './pickers.js';
+
+const world = globalThis as { core?: PageCore; [REPORT_BINDING]?: (json: string) => void };
+
+// Chromium may run the script twice in a document that was loading when we attached.
+if (!world.core) {
+  const core = (world.core = createCore((json) => world[REPORT_BINDING]?.(json)));
+  for (const watch of [watchInput, watchCursor, watchFocus, watchClipboard, watchPickers]) watch(core);
+}

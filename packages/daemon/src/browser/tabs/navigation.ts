@@ -1,0 +1,162 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Emitter } from '../../emitter.js';
+import { describeError, Problem } from '../../errors.js';
+import { within } from '../../timing/within.js';
+import type { Tab } from './tab.js';
+
+export interface NavigationState {
+  canGoBack: boolean;
+  canGoForward: boolean;
+  loading: boolean;
+}
+
+const RESPONSE_WAIT_MS = 30_000;
+const PARSE_WAIT_MS = 5000;
+const UNRESPONSIVE_MS = 1000;
+const CLOSE_AGAIN_MS = 250;
+const CLOSE_TRIES = 12;
+// Both leave something to look at: a download or an empty answer keeps the page, and a 401 raises a prompt.
+const HARMLESS = ['net::ERR_ABORTED', 'net::ERR_INVALID_AUTH_CREDENTIALS'];
+
+const addressOf = (frame: { url: string; urlFragment?: string; unreachableUrl?: string }): string =>
+  frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? '');
+
+/** One tab's address and history, and what a browser's toolbar does with them. */
+export class Navigation extends Emitter<{ state: []; byAgent: [] }> {
+  state: NavigationState = { canGoBack: false, canGoForward: false, loading: false };
+  #loading = false;
+  /** Whether the page or a viewer began the navigation that is under way. Any other is the agent's. */
+  #hasKnownCause = false;
+  #parsed?: { promise: Promise<void>; resolve(): void };
+
+  constructor(private readonly tab: Tab) {
+    super(tab.log);
+    const { cdp, targetId } = tab;
+    // The first page of a tab that a link or a script opened is not the agent's doing.
+    this.#hasKnownCause = tab.openedBy !== undefined;
+    cdp.on('Page.frameRequestedNavigation', ({ frameId, disposition }) => {
+      if (frameId === targetId && disposition === 'currentTab') this.#hasKnownCause = true;
+    });
+    cdp.on('Page.frameNavigated', ({ frame }) => {
+      if (frame.parentId) return;
+      if (!this.#hasKnownCause) this.emit('byAgent');
+      this.#hasKnownCause = false;
+      return this.#arrive(addressOf(frame), true);
+    });
+    cdp.on('Page.navigatedWithinDocument', ({ frameId, url }) => frameId === targetId && this.#arrive(url, false));
+    cdp.on('Page.frameStartedLoading', ({ frameId }) => frameId === targetId && this.#setLoading(true));
+    cdp.on('Page.frameStoppedLoading', ({ frameId }) => frameId === targetId && this.#setLoading(false));
+    cdp.on('Page.loadEventFired', () => tab.refreshTitle());
+    cdp.on('Page.domContentEventFired', () => {
+      this.#parsed?.resolve();
+      this.#parsed = undefined;
+      return tab.refreshTitle();
+    });
+  }
+
+  /** Reads where the page is, since it may have navigated before its events were on. */
+  async catchUp(): Promise<void> {
+    const url = addressOf((await this.tab.cdp.send('Page.getFrameTree')).frameTree.frame);
+    if (url) this.#hasKnownCause &&= this.#loading;
+    await (url && url !== this.tab.url ? this.#arrive(url, false) : this.#readHistory());
+  }
+
+  /** Resolves when the next document has been parsed. */
+  nextDocument(): Promise<void> {
+    if (!this.#parsed) {
+      let resolve = (): void => {};
+      this.#parsed = { promise: new Promise<void>((done) => (resolve = done)), resolve };
+    }
+    return this.#parsed.promise;
+  }
+
+  /** Says that the navigation which is about to start is made for a viewer, and not by the agent. */
+  expectOwn(): void {
+    this.#hasKnownCause = true;
+  }
+
+  /** Frees a page that could not be left, because of a dialog or of a script that never yields. */
+  async interrupt(): Promise<void> {
+    const { cdp, dialogs } = this.tab;
+    await dialogs.dismiss();
+    // The page answers this between tasks, so it never does in a loop of dialogs.
+    const answer = cdp.attempt('Runtime.getIsolateId').then(() => true);
+    if (await within(UNRESPONSIVE_MS, answer)) return;
+    cdp.post('Runtime.terminateExecution');
+    await dialogs.dismissUntil(within(UNRESPONSIVE_MS, answer));
+  }
+
+  /** Starts at once, and resolves when the page is parsed or is plainly on its way. */
+  async open(url: URL): Promise<void> {
+    const parsed = this.nextDocument();
+    const navigated = this.tab.cdp
+      .send('Page.navigate', { url: url.href })
+      .catch((error: unknown) => ({ errorText: describeError(error), loaderId: undefined }));
+    const { errorText, loaderId } = (await within(RESPONSE_WAIT_MS, navigated)) ?? { errorText: 'no answer in 30 s' };
+    if (errorText && !HARMLESS.includes(errorText)) {
+      throw new Problem(
+        `Could not open ${url.href.slice(0, 200)} (${errorText}). Check the address, and that the site is up.`,
+      );
+    }
+    if (loaderId && !errorText) await within(PARSE_WAIT_MS, parsed);
+    await this.tab.refreshTitle();
+  }
+
+  reload(): void {
+    this.expectOwn();
+    this.tab.cdp.post('Page.reload');
+  }
+
+  stop(): void {
+    this.tab.cdp.post('Page.stopLoading');
+  }
+
+  /** Goes back or forward by one entry, unless `checkAllowed` throws for its address. */
+  async step(by: -1 | 1, checkAllowed: (url: URL) => void): Promise<void> {
+    const { entries, currentIndex } = await this.tab.cdp.send('Page.getNavigationHistory');
+    const entry = entries[currentIndex + by];
+    if (!entry) return;
+    checkAllowed(new URL(entry.url));
+    this.expectOwn();
+    this.tab.cdp.post('Page.navigateToHistoryEntry', { entryId: entry.id });
+  }
+
+  /** Resolves with whether the tab closed. It does not if the page asked the person to stay, and they did. */
+  async close(): Promise<boolean> {
+    const { tab } = this;
+    const refusedBefore = tab.dialogs.refusalsToLeave;
+    // Chromium forgets a request to close if a navigation commits while it is being carried out.
+    for (let tries = 0; !tab.isClosed; await sleep(CLOSE_AGAIN_MS)) {
+      if (tab.dialogs.refusalsToLeave > refusedBefore) return false;
+      if (tab.dialogs.isAskingToStay) continue;
+      if (++tries <= CLOSE_TRIES) tab.cdp.post('Page.close');
+      else tab.connection.cdp.post('Target.closeTarget', { targetId: tab.targetId });
+    }
+    return true;
+  }
+
+  #arrive(url: string, newDocument: boolean): Promise<void> {
+    this.tab.describe({ url });
+    this.tab.emit('navigated', newDocument);
+    return this.#readHistory();
+  }
+
+  #setLoading(loading: boolean): Promise<void> {
+    // A navigation can end with no new document, as a download does.
+    if (!loading) this.#hasKnownCause = false;
+    this.#loading = loading;
+    return this.#readHistory();
+  }
+
+  async #readHistory(): Promise<void> {
+    const history = await this.tab.cdp.attempt('Page.getNavigationHistory');
+    if (!history) return;
+    const { currentIndex, entries } = history;
+    this.state = {
+      canGoBack: currentIndex > 0,
+      canGoForward: currentIndex < entries.length - 1,
+      loading: this.#loading,
+    };
+    this.emit('state');
+  }
+}

@@ -1,0 +1,184 @@
+import { encodeUpdate, type BinaryUpdate } from '@browser-stream/protocol';
+import type { Size } from '../size.js';
+import { budgetFor } from './budget.js';
+import { rasterOf } from './decode.js';
+import type { Feed } from './feed.js';
+import { SMOOTH_FPS, wholeImage } from './whole-image.js';
+import type { Picture } from './picture.js';
+import { stepTo, type HeldPicture } from './tiles.js';
+import type { ViewerVideo } from './viewer-video.js';
+
+type Body = Pick<BinaryUpdate, 'kind' | 'key' | 'exact' | 'copies' | 'patches'>;
+
+// A view is sent fewer pixels only when it is far smaller than the page. A few fixed steps let viewers share them.
+const SHRINK_STEPS = [8, 4, 2.5];
+// A thumbnail gets this many bytes a second for each of its pixels, however busy the page.
+const THUMBNAIL_BYTES = 1;
+const LOSSLESS_WAIT_MS = 500;
+const REPEATED_RESET_MS = 1000;
+
+/** One viewer's binary updates, each made when it is sent, from the picture that the viewer holds to the newest. */
+export class UpdateEncoder {
+  #feed?: Feed;
+  #view?: Size;
+  #held?: HeldPicture;
+  #sent = { seq: 0, width: 0 };
+  #id = 0;
+  #resets = 0;
+  #resetAt = -Infinity;
+  #notBefore = 0;
+  #mayLookAhead = false;
+  #startedAt = 0;
+
+  constructor(
+    private readonly link: { readonly rate: number },
+    private readonly clock: { now(): number },
+    /** Only for a viewer that can decode it. */
+    private video?: ViewerVideo,
+  ) {}
+
+  /** Takes pictures from this feed from now on, starting with a whole one. */
+  setFeed(feed: Feed | undefined): void {
+    this.#feed = feed;
+    this.#startedAt = this.clock.now();
+    this.#notBefore = 0;
+    this.stopVideo();
+    this.#forgetHeld();
+  }
+
+  get isVideo(): boolean {
+    return Boolean(this.video?.running);
+  }
+
+  /** The size at which the viewer shows the picture, in device pixels. */
+  setView(width: number | undefined, height: number | undefined): void {
+    this.#view = width && height ? { width, height } : undefined;
+  }
+
+  /** The viewer has lost its picture, so the next update must depend on nothing before it. */
+  reset(): void {
+    // A viewer that can paint nothing would otherwise be sent whole pictures as fast as it can fail.
+    const now = this.clock.now();
+    if (now - this.#resetAt < REPEATED_RESET_MS) this.#notBefore = now + REPEATED_RESET_MS / 2;
+    this.#resetAt = now;
+    this.video?.noteDecodeFailure();
+    this.#forgetHeld();
+  }
+
+  /** Starts to decode a new picture while the last is still being encoded, so that the two overlap. */
+  async lookAhead(): Promise<void> {
+    const picture = this.#feed?.latest;
+    if (!this.#mayLookAhead || picture?.source.format !== 'png') return;
+    this.#mayLookAhead = false;
+    await rasterOf(picture, this.#sizeOf(picture));
+  }
+
+  /** Frees the video encoder. With `forGood`, motion goes as images from now on. */
+  stopVideo(forGood = false): void {
+    this.video?.stop();
+    if (forGood) this.video = undefined;
+  }
+
+  dueInMs(): number {
+    const { latest: picture, isMoving } = this.#feed ?? {};
+    if (!picture) return Infinity;
+    const isNew = picture.seq !== this.#sent.seq || this.#sizeOf(picture).width !== this.#sent.width;
+    let dueAt = isNew ? 0 : (this.#held?.sharpenAt ?? Infinity);
+    // A lossy picture of a page that is not moving is about to be followed by a lossless one. It is sent only to a
+    // viewer that has no picture yet, and only if that one is slow to come.
+    if (isNew && picture.source.format !== 'png' && !isMoving)
+      dueAt = this.#sent.seq ? Infinity : this.#startedAt + LOSSLESS_WAIT_MS;
+    return Math.max(0, Math.max(dueAt, this.#notBefore) - this.clock.now());
+  }
+
+  async next(): Promise<{ id: number; data: Uint8Array } | undefined> {
+    const picture = this.#feed?.latest;
+    if (!picture) return undefined;
+    const { seq, source } = picture;
+    const size = this.#sizeOf(picture);
+    const resets = this.#resets;
+    const before = this.#held;
+    this.#held = undefined;
+    this.#sent = { seq, width: size.width };
+    this.#mayLookAhead = true;
+    const making =
+      source.format === 'png' ? this.#encodeTiles(picture, size, before) : this.#encodeMotion(picture, size);
+    const made = await making.catch((error: unknown) => {
+      // This makes the picture due again, and whole.
+      this.#forgetHeld();
+      throw error;
+    });
+    this.#mayLookAhead = false;
+    if (resets !== this.#resets) return undefined;
+    this.#held = made.held;
+    if (!made.body) return undefined;
+    const data = encodeUpdate({ ...made.body, ...size, id: ++this.#id, seq, metadata: source.metadata });
+    if (size.width !== source.width)
+      this.#notBefore =
+        this.clock.now() + Math.min(300, (1000 * data.length) / (size.width * size.height * THUMBNAIL_BYTES));
+    return { id: this.#id, data };
+  }
+
+  /** Also voids the update that is being made, if there is one. */
+  #forgetHeld(): void {
+    this.#resets++;
+    this.#held = undefined;
+    this.#sent = { seq: 0, width: 0 };
+  }
+
+  #sizeOf({ source: { width, height } }: Picture): Size {
+    const shrunkBy = this.#view ? Math.max(width / this.#view.width, height / this.#view.height) : 1;
+    const step = SHRINK_STEPS.find((candidate) => shrunkBy >= candidate) ?? 1;
+    return { width: Math.ceil(width / step), height: Math.ceil(height / step) };
+  }
+
+  async #encodeTiles(
+    picture: Picture,
+    size: Size,
+    before: HeldPicture | undefined,
+  ): Promise<{ body?: Body; held: HeldPicture }> {
+    this.stopVideo();
+    const feed = this.#feed;
+    const from = before?.raster.width === size.width && before.raster.height === size.height ? before : undefined;
+    const { copies, patches, held, changedShare, dirtyShare } = await stepTo(
+      picture,
+      size,
+      from,
+      budgetFor(this.link.rate),
+      this.clock.now(),
+    );
+    const body: Body = { kind: 'tiles', key: !from, exact: !held.lossySince, copies, patches };
+    if (!from) return { body, held };
+
+    const differs = (...fields: (keyof HeldPicture['metadata'])[]): boolean =>
+      fields.some((field) => from.metadata[field] !== held.metadata[field]);
+    const scrolled = differs('scrollOffsetX', 'scrollOffsetY') || changedShare - dirtyShare > 0.1;
+    feed?.reportChange(picture, { changedShare, dirtyShare, scrolled });
+    // Input is mapped by the page's size and scale, so a change in those goes out even if no pixel changed.
+    const isNews = copies.length || patches.length || differs('deviceWidth', 'deviceHeight', 'pageScaleFactor');
+    return { body: isNews ? body : undefined, held };
+  }
+
+  async #encodeMotion(picture: Picture, size: Size): Promise<{ body?: Body; held?: undefined }> {
+    const { video, link, clock } = this;
+    const startedAt = clock.now();
+    if (!video?.isWanted(picture, size, link.rate, startedAt)) {
+      if (video?.running) video.stop();
+    } else {
+      const frame = await video.encode(picture, size, link.rate);
+      // A little under the interval, or waiting for the next picture would halve the rate.
+      this.#notBefore = startedAt + 800 / SMOOTH_FPS;
+      if (frame && !frame.patch.data.length) return {};
+      if (frame) return { body: { kind: 'video', key: frame.key, exact: false, copies: [], patches: [frame.patch] } };
+    }
+    return {
+      body: {
+        kind: 'tiles',
+        key: true,
+        exact: false,
+        copies: [],
+        patches: [await wholeImage(picture, size, this.link.rate)],
+      },
+    };
+  }
+}

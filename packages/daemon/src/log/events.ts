@@ -1,0 +1,64 @@
+import type { Role } from '@browser-stream/protocol';
+
+/** Where a stream writes its log. A pino logger fits, and so does `console`. */
+export interface Logger {
+  debug(fields: object, message: string): void;
+  info(fields: object, message: string): void;
+  warn(fields: object, message: string): void;
+  error(fields: object, message: string): void;
+}
+
+/** How a request for help ended. */
+export type HandoffOutcome = 'done' | 'declined' | 'timeout';
+
+/** What `stream.on()` can listen for, with what each listener is given. */
+export interface StreamEvents {
+  'viewer-joined': { viewerId: number; role: Role };
+  'viewer-left': { viewerId: number; role: Role };
+  /** A connection or a request was turned away. */
+  refused: { status: number; reason: string; address: string | undefined };
+  'handoff-started': { handoffId: number };
+  'handoff-ended': { handoffId: number; outcome: HandoffOutcome | 'withdrawn' };
+  'popup-blocked': { tabId: string };
+  'tab-crashed': { tabId: string };
+  /** The browser died, or the link to it was lost. */
+  'browser-lost': Record<string, never>;
+  /** It has been launched or attached again. */
+  'browser-restored': Record<string, never>;
+  /** Something failed that should not have. The stream goes on. */
+  error: { error: Error; during: string };
+  closed: { reason: string };
+}
+
+/** What `stream.stats()` returns. All but the first four count from the stream's start. */
+export interface StreamStats {
+  connected: boolean;
+  viewers: number;
+  tabs: number;
+  /** The tabs that someone is watching. */
+  tabStreams: number;
+  picturesSent: number;
+  pictureBytesSent: number;
+  /** Messages with which viewers acted on the browser. */
+  actions: number;
+  refusals: number;
+  handoffs: number;
+  tabCrashes: number;
+  browserLosses: number;
+  errors: number;
+}
+
+/** The line that the log gets for each event. */
+export const EVENT_LINES: Record<keyof StreamEvents, [level: keyof Logger, message: string]> = {
+  'viewer-joined': ['info', 'A viewer joined'],
+  'viewer-left': ['info', 'A viewer left'],
+  refused: ['warn', 'A request was refused'],
+  'handoff-started': ['info', 'A hand-off started'],
+  'handoff-ended': ['info', 'A hand-off ended'],
+  'popup-blocked': ['info', 'A popup was blocked'],
+  'tab-crashed': ['warn', 'A tab crashed, and will be reloaded'],
+  'browser-lost': ['warn', 'The browser was lost'],
+  'browser-restored': ['info', 'The browser is back'],
+  error: ['error', 'An unexpected error'],
+  closed: ['info', 'The stream closed'],
+};

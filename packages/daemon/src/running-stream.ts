@@ -1,0 +1,121 @@
+import { join } from 'node:path';
+import { CloseCode } from '@browser-stream/protocol';
+import { parseAddress } from './address.js';
+import { attacher } from './browser/connection/attach.js';
+import type { Connector } from './browser/connection/connection.js';
+import { launcher } from './browser/connection/launch.js';
+import { RemoteBrowser } from './browser/remote-browser.js';
+import { DEFAULT_VIEWPORT } from './browser/tabs/viewport.js';
+import { warmUp } from './encode/warm-up.js';
+import { Log } from './log/log.js';
+import type { DaemonOptions } from './options.js';
+import { createScratch, removeFolder } from './scratch.js';
+import { Endpoint } from './server/endpoint.js';
+import { SessionBackend } from './server/session-backend.js';
+import { Transfers } from './server/transfers.js';
+import { Session } from './session/session.js';
+import { systemClock } from './timing/clock.js';
+import { IdleTimer } from './timing/idle-timer.js';
+
+const DEFAULT_FILE_BYTES = 100 * 1024 * 1024;
+
+/** A browser, its session and its server: the place where the layers are put together, started and ended. */
+export class RunningStream {
+  readonly browser: RemoteBrowser;
+  readonly session: Session;
+  readonly endpoint: Endpoint;
+  readonly idle: IdleTimer;
+  /** Resolves when the stream has ended, for whatever reason. */
+  readonly closed: Promise<void>;
+  #markClosed = (): void => {};
+  #closing?: Promise<void>;
+  #started = false;
+
+  /** Launches or attaches, unless `borrow` gives a browser. If it rejects, nothing is left running. */
+  static async start(options: DaemonOptions, borrow?: Connector, signal?: AbortSignal): Promise<RunningStream> {
+    const url = options.url === undefined ? undefined : parseAddress(options.url);
+    const { scale = 1 } = options;
+    if (!(scale >= 1 && scale <= 4)) throw new RangeError(`A scale of ${scale} is out of range. Use 1 to 4.`);
+
+    const log = new Log(options.logger);
+    const scratch = await createScratch(log);
+    let stream: RunningStream | undefined;
+    try {
+      stream = new RunningStream(options, scratch, log, borrow);
+      await stream.#start(url, signal);
+      return stream;
+    } catch (error) {
+      await (stream ? stream.close() : removeFolder(scratch, log));
+      throw error;
+    }
+  }
+
+  private constructor(
+    options: DaemonOptions,
+    private readonly scratch: string,
+    readonly log: Log,
+    borrow?: Connector,
+  ) {
+    const { maxFileBytes = DEFAULT_FILE_BYTES, idleTimeoutMs = 0, viewport = DEFAULT_VIEWPORT, scale = 1 } = options;
+    const foreign = borrow ?? (options.cdp === undefined ? undefined : attacher(String(options.cdp)));
+    const clock = systemClock(log.unexpected('a timer'));
+    const transfers = new Transfers();
+    const browser = (this.browser = new RemoteBrowser(
+      foreign ?? launcher({ ...options, scratch, viewport }),
+      {
+        viewport: foreign ? options.viewport : viewport,
+        scale,
+        downloadFolder: join(scratch, 'downloads'),
+        maxFileBytes,
+      },
+      log,
+    ));
+    const allowResize = options.allowResize ?? !foreign;
+    const settings = { ...options, allowResize, maxFileBytes, scratch };
+    const session = (this.session = new Session({ browser, clock, log, transfers, settings }));
+    this.endpoint = new Endpoint(new SessionBackend(session, transfers), options, log);
+    this.closed = new Promise((resolve) => (this.#markClosed = resolve));
+    this.idle = new IdleTimer(
+      clock,
+      idleTimeoutMs,
+      () => session.handoff.pending || browser.recorder.recording,
+      log.guard('closing', () => this.close(CloseCode.Idle, 'The browser was closed after being idle.')),
+    );
+    session.actions.on('action', () => this.idle.touch());
+    browser.tabs.on('added', (tab) => tab.on('navigated', () => this.idle.touch()));
+    browser.supervisor.on('ended', () => this.close(CloseCode.Shutdown, 'The browser was closed.'));
+  }
+
+  /** Never rejects. A step that fails is logged, and the others are still taken. */
+  close(code: number = CloseCode.Shutdown, reason = 'The stream was shut down.'): Promise<void> {
+    return (this.#closing ??= this.#close(code, reason).finally(this.#markClosed));
+  }
+
+  async #start(url: URL | undefined, signal: AbortSignal | undefined): Promise<void> {
+    signal?.throwIfAborted();
+    signal?.addEventListener(
+      'abort',
+      this.log.guard('closing', () => this.close()),
+    );
+    // The port comes first, since finding it taken is quicker than starting a browser.
+    await this.endpoint.open();
+    await Promise.all([this.browser.start(), warmUp()]);
+    if (url) await this.browser.open(url);
+    signal?.throwIfAborted();
+    this.idle.start();
+    this.#started = true;
+    const { kind: browser, version } = this.browser.supervisor.connection ?? {};
+    this.log.info('The stream started', { address: this.endpoint.address('ws'), browser, version });
+  }
+
+  async #close(code: number, reason: string): Promise<void> {
+    const { browser, log } = this;
+    this.idle.stop();
+    this.session.handoff.abandon();
+    if (browser.recorder.recording) await browser.recorder.stop().catch(log.unexpected('finishing a recording'));
+    await this.endpoint.shut(code, reason).catch(log.unexpected('closing the server'));
+    await browser.supervisor.stop().catch(log.unexpected('closing the browser'));
+    await removeFolder(this.scratch, log);
+    if (this.#started) log.event('closed', { reason });
+  }
+}

@@ -1,0 +1,130 @@
+import type { ClientMessages, InputMessage } from '@browser-stream/protocol';
+import type { Tab } from '../browser/tabs/tab.js';
+import { Emitter } from '../emitter.js';
+import { Problem } from '../errors.js';
+import { LIMITS } from '../limits.js';
+import { ActionQueue, type Action } from './action-queue.js';
+import type { SessionContext } from './context.js';
+import { gestureOf, isDeliberate } from './gestures.js';
+import type { Gesture } from './placement.js';
+import { PressedInput } from './pressed-input.js';
+import { reportFailure } from './report-failure.js';
+import type { Viewer } from './viewer.js';
+import type { Views } from './views.js';
+
+/** Who may act now. */
+export interface Gate {
+  /** `isDeliberate` is false for pointing and scrolling. */
+  admits(viewer: Viewer, isDeliberate: boolean): boolean;
+}
+
+const NOT_RESPONDING = 'The page is not responding, so input is being dropped. Wait, or reload it.';
+// A paste costs the page far more than its length suggests.
+const LEAST_PASTE_WEIGHT = 64;
+
+/** The one way in. Each action of a viewer passes the gate, is given its tab, and joins that tab's queue. */
+export class Actions extends Emitter<{ action: []; input: [Viewer, Tab, InputMessage] }> {
+  count = 0;
+  readonly #queues = new WeakMap<Tab, ActionQueue>();
+  /** What each viewer holds down, in the tab that it last acted in. */
+  readonly #pressed = new WeakMap<Viewer, { tab: Tab; input: PressedInput }>();
+  /** Those whose latest action was dropped, and who have been told. */
+  readonly #warned = new WeakSet<Viewer>();
+
+  constructor(
+    { browser, clock, log }: SessionContext,
+    private readonly views: Views,
+    private readonly gate: Gate,
+  ) {
+    super(log);
+    views.on('stoppedActing', (viewer) => this.release(viewer));
+    browser.tabs.on('added', (tab) => {
+      const queue = new ActionQueue(clock, log.unexpected('running an action'));
+      this.#queues.set(tab, queue);
+      tab.on('closed', () => queue.stop());
+      // What was meant for a page that hung must not be played to the one that replaces it.
+      tab.on('navigated', (newDocument) => {
+        const count = newDocument && queue.discardInput();
+        if (count) log.info('Input for a page that has gone was dropped', { tabId: tab.id, count });
+      });
+    });
+  }
+
+  /** Passes the gate, for an action that belongs to no tab's queue. */
+  admit(viewer: Viewer, deliberate = true): boolean {
+    if (!this.gate.admits(viewer, deliberate)) return false;
+    this.count++;
+    this.emit('action');
+    return true;
+  }
+
+  /** Passes the gate, and returns the tab that the person was looking at. */
+  enter(viewer: Viewer, gesture: Gesture | undefined, deliberate = true): Tab | undefined {
+    if (!this.admit(viewer, deliberate)) return undefined;
+    const { placement } = this.views.of(viewer);
+    const tab = gesture ? placement.act(gesture) : placement.target;
+    if (!tab && gesture === 'text') this.#warn(viewer, 'The tab closed, so what you typed was dropped.');
+    if (tab && deliberate) tab.presence.touch();
+    return tab;
+  }
+
+  input(viewer: Viewer, message: InputMessage, weight: number): void {
+    const tab = this.enter(viewer, gestureOf(message), isDeliberate(message));
+    if (!tab) return;
+    const pressed = this.#pressedIn(tab, viewer);
+    const run = (): Promise<void> => {
+      pressed.note(message);
+      return tab.input.dispatch(message);
+    };
+    const action: Action = { kind: 'event', weight, run };
+    // A move that is dropped is made up for by the next, so nobody needs telling.
+    if (message.eventType === 'mouseMoved' || message.eventType === 'touchMove')
+      this.#queues.get(tab)?.push(viewer, action, LIMITS.unansweredMoves);
+    else this.enqueue(viewer, tab, message.type, action);
+    this.emit('input', viewer, tab, message);
+  }
+
+  enterText(viewer: Viewer, message: ClientMessages['input_text'], weight: number): void {
+    const tab = this.enter(viewer, 'text');
+    if (!tab) return;
+    const isPaste = message.action === 'paste';
+    this.enqueue(viewer, tab, message.type, {
+      kind: isPaste ? 'exclusive' : 'event',
+      weight: isPaste ? Math.max(weight, LEAST_PASTE_WEIGHT) : weight,
+      run: () => tab.input.enterText(message),
+    });
+  }
+
+  /** Queues an action that has passed the gate. If it fails, the viewer gets the notice `<type>-failed`. */
+  enqueue(viewer: Viewer, tab: Tab, type: string, { kind, weight, run }: Action): void {
+    const queue = this.#queues.get(tab)!;
+    const reported = (work: Action['run']) => async () => work().catch(reportFailure(viewer, type, this.log));
+    const preparation = kind !== 'escape' && tab.input.takePreparation();
+    if (preparation) queue.push(viewer, { kind: 'exclusive', weight: 0, run: reported(preparation) });
+    if (queue.push(viewer, { kind, weight, run: reported(run) })) return void this.#warned.delete(viewer);
+    if (kind === 'escape') throw new Problem('The tab has too many commands waiting. Give it a moment.');
+    this.#warn(viewer, NOT_RESPONDING);
+    // What was dropped may be the release of a key or a button.
+    this.release(viewer);
+  }
+
+  /** Lets go of whatever a viewer holds down, after the actions that it has waiting. */
+  release(viewer: Viewer): void {
+    const { tab, input } = this.#pressed.get(viewer) ?? {};
+    if (!tab || !input || tab.isClosed) return;
+    const run = (): Promise<unknown> => Promise.all(input.takeReleases().map((each) => tab.input.dispatch(each)));
+    this.#queues.get(tab)?.push(viewer, { kind: 'release', weight: 0, run });
+  }
+
+  #pressedIn(tab: Tab, viewer: Viewer): PressedInput {
+    if (this.#pressed.get(viewer)?.tab !== tab) this.#pressed.set(viewer, { tab, input: new PressedInput() });
+    return this.#pressed.get(viewer)!.input;
+  }
+
+  #warn(viewer: Viewer, message: string): void {
+    if (this.#warned.has(viewer)) return;
+    this.#warned.add(viewer);
+    this.log.warn("A viewer's input is being dropped", { viewerId: viewer.id, reason: message });
+    viewer.notify('input-dropped', message);
+  }
+}

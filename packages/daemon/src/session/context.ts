@@ -1,0 +1,36 @@
+import type { RemoteBrowser } from '../browser/remote-browser.js';
+import type { Log } from '../log/log.js';
+import type { StreamOptions } from '../options.js';
+import type { Clock } from '../timing/clock.js';
+
+/** A one-time address for a file, relative to the stream's own. */
+export interface FileAddress {
+  url: string;
+  revoke(): void;
+}
+
+export interface IncomingFile {
+  path: string;
+  size: number;
+  signal: AbortSignal;
+}
+
+export interface OutgoingFile {
+  path: string;
+  name: string;
+}
+
+/** How files travel to and from viewers. `follow` is given the transfer when it starts, and may add to its outcome. */
+export interface FileTransfers {
+  expectUpload(file: IncomingFile, follow: (saving: Promise<void>) => Promise<void>): FileAddress;
+  offerDownload(file: OutgoingFile, follow: (sending: Promise<void>) => Promise<void>): FileAddress;
+}
+
+/** What the parts of a session are built on. */
+export interface SessionContext {
+  browser: RemoteBrowser;
+  clock: Clock;
+  log: Log;
+  transfers: FileTransfers;
+  settings: StreamOptions & { maxFileBytes: number; scratch: string };
+}

@@ -1,0 +1,40 @@
+import type { ClientMessages } from '@browser-stream/protocol';
+import { answerPrompt } from './capabilities/answers.js';
+import type { Session } from './session.js';
+import type { Viewer } from './viewer.js';
+
+/** `weight` is the message's size, in the units that the limits on input count. What it throws, the viewer is told. */
+export type Handler<Message> = (viewer: Viewer, message: Message, weight: number) => unknown;
+export type Handlers = { [Type in keyof ClientMessages]: Handler<ClientMessages[Type]> };
+
+/** The one handler of each message that a viewer can send. */
+export function createHandlers(session: Session): Handlers {
+  const { views, actions, toolbar, uploads, resize, handoff, context } = session;
+  return {
+    // About the viewer's own stream.
+    ack: (viewer, message) => views.of(viewer).pictures.ack(message),
+    config: (viewer, message) => views.of(viewer).pictures.configure(message),
+    view: (viewer, message) => views.of(viewer).pictures.setView(message),
+    refresh: (viewer, message) => views.of(viewer).pictures.refresh(message),
+    ping: (viewer, { sentAt }) => viewer.send({ type: 'pong', sentAt, timestamp: Date.now() }, 'pong'),
+    watch: (viewer, { mode, tabId }) => views.watch(viewer, mode, tabId),
+    stay: (viewer) => views.of(viewer).placement.act('other'),
+
+    // Actions on the browser, each of which passes the gate.
+    input_mouse: (viewer, message, weight) => actions.input(viewer, message, weight),
+    input_keyboard: (viewer, message, weight) => actions.input(viewer, message, weight),
+    input_touch: (viewer, message, weight) => actions.input(viewer, message, weight),
+    input_text: (viewer, message, weight) => actions.enterText(viewer, message, weight),
+    prompt_answer: (viewer, answer) => answerPrompt(answer, views.of(viewer), context.browser.tabs, actions),
+    upload: (viewer, message) => actions.admit(viewer) && uploads.begin(viewer, message),
+    navigate: (viewer, message) => toolbar.navigate(viewer, message),
+    history: (viewer, message) => toolbar.history(viewer, message),
+    open_popup: (viewer, message) => toolbar.openPopup(viewer, message),
+    tab(viewer, { action, tabId }) {
+      if (action === 'open') return session.holdMessages(viewer, toolbar.openTab(viewer));
+      return action === 'select' ? toolbar.selectTab(viewer, tabId) : toolbar.closeTab(viewer, tabId);
+    },
+    resize: (viewer, message) => resize.request(viewer, message),
+    handoff_action: (viewer, message) => actions.admit(viewer, false) && handoff.answer(viewer, message),
+  };
+}

@@ -1,0 +1,149 @@
+import { clampMaxFps, type ClientMessages } from '@browser-stream/protocol';
+import { LinkEstimate } from '../delivery/link-estimate.js';
+import { Pacer, type Packet } from '../delivery/pacer.js';
+import { Emitter } from '../emitter.js';
+import type { Feed } from '../encode/feed.js';
+import { FrameEncoder } from '../encode/frame-encoder.js';
+import { UpdateEncoder } from '../encode/update-encoder.js';
+import { ViewerVideo, type VideoCodec } from '../encode/viewer-video.js';
+import type { SessionContext } from './context.js';
+import type { Viewer } from './viewer.js';
+
+// In bytes a millisecond: 16 Mbit/s.
+const MAY_NEED_VIDEO_RATE = 2000;
+
+interface SenderEvents {
+  /** What it needs from the picture source may have changed. */
+  needs: [];
+  /** The viewer has a picture from the present feed. */
+  seen: [];
+  sent: [bytes: number];
+}
+
+/** One viewer's pictures: its encoder and its pacing. It lasts as long as the viewer, from one tab's feed to the next. */
+export class PictureSender extends Emitter<SenderEvents> {
+  paused = false;
+  readonly #link: LinkEstimate;
+  readonly #updates?: UpdateEncoder;
+  readonly #encoder: UpdateEncoder | FrameEncoder;
+  readonly #pacer: Pacer;
+  /** When the viewer was sent its hello, until it has answered. */
+  #greetedAt?: number;
+  #hasAcked = false;
+  #hasSent = false;
+  /** The id of the first picture from the present feed, or `Infinity` before there is one. Undefined once it is seen. */
+  #unseenId?: number;
+
+  constructor(
+    private readonly viewer: Viewer,
+    private readonly context: SessionContext,
+  ) {
+    const { clock, log } = context;
+    super(log);
+    this.#greetedAt = clock.now();
+    this.#link = new LinkEstimate(clock);
+    const video = viewer.has('video.1') ? new ViewerVideo(this.#codec()) : undefined;
+    this.#updates = viewer.has('tiles.1') ? new UpdateEncoder(this.#link, clock, video) : undefined;
+    if (viewer.has('view.1')) this.#updates?.setView(viewer.settings.viewWidth, viewer.settings.viewHeight);
+    this.#encoder = this.#updates ?? new FrameEncoder();
+    const write = (packet: Packet, taken: () => void): void => this.#write(packet, taken);
+    this.#pacer = new Pacer(clock, this.#link, this.#encoder, write, log.unexpected('encoding a picture'));
+    this.#pacer.configure(viewer.settings);
+  }
+
+  get takesTiles(): boolean {
+    return Boolean(this.#updates);
+  }
+
+  get isOnVideo(): boolean {
+    return Boolean(this.#updates?.isVideo);
+  }
+
+  get mayNeedVideo(): boolean {
+    return this.viewer.has('video.1') && this.#link.rate < MAY_NEED_VIDEO_RATE;
+  }
+
+  setFeed(feed: Feed | undefined): void {
+    this.#encoder.setFeed(feed);
+    this.#unseenId = Infinity;
+    // With no picture on show, there is no old one that the person could be acting on.
+    if (this.paused || !this.#hasSent) this.#markSeen();
+  }
+
+  /** The feed has a new picture. */
+  wake(): void {
+    this.#updates?.lookAhead().catch(this.log.unexpected('decoding a picture'));
+    this.#pacer.wake();
+  }
+
+  stopVideo(): void {
+    this.#updates?.stopVideo();
+  }
+
+  stop(): void {
+    this.#pacer.stop();
+    this.#updates?.stopVideo(true);
+  }
+
+  ack({ seq, heldMs }: ClientMessages['ack']): void {
+    this.#hasAcked = true;
+    if (seq >= (this.#unseenId ?? Infinity)) this.#markSeen();
+    this.#pacer.ack(seq, heldMs);
+  }
+
+  configure({ maxFps, pacing }: ClientMessages['config']): void {
+    this.#pacer.configure({
+      maxFps: clampMaxFps(maxFps),
+      pacing: pacing === 'window' && !this.viewer.has('window.1') ? undefined : pacing,
+    });
+  }
+
+  setView({ paused, width, height }: ClientMessages['view']): void {
+    // A client sends this as soon as it has the hello, which times the link before any picture has.
+    if (this.#greetedAt !== undefined) this.#link.noteRoundTrip(this.context.clock.now() - this.#greetedAt);
+    this.#greetedAt = undefined;
+    this.paused = paused;
+    this.#updates?.setView(width, height);
+    if (paused) this.stopVideo();
+    this.emit('needs');
+    this.#pacer.configure({ paused });
+  }
+
+  refresh({ video: keepsVideo = true }: ClientMessages['refresh']): void {
+    if (!keepsVideo) this.#updates?.stopVideo(true);
+    this.#updates?.reset();
+    // The viewer has thrown away whatever was in flight.
+    this.#link.forget();
+    this.#pacer.wake();
+  }
+
+  /** Tells the viewer whether it can have video, and if not, why. */
+  reportVideo(reason = this.context.browser.video.problem): void {
+    this.viewer.setState({ type: 'video_status', available: !reason, reason });
+  }
+
+  #codec(): VideoCodec {
+    const { video } = this.context.browser;
+    return {
+      open: () => {
+        this.reportVideo(video.full ? 'All video encoders are in use by other viewers.' : undefined);
+        return video.open();
+      },
+    };
+  }
+
+  #write({ id, data }: Packet, taken: () => void): void {
+    this.#hasSent = true;
+    if (this.#unseenId === Infinity) this.#unseenId = id;
+    // A viewer acks a picture once it has painted it. For one that does not ack, sending is the best that we know.
+    const acks = this.#hasAcked && (this.takesTiles || this.#pacer.pacing !== 'push');
+    if (!acks && this.#unseenId !== undefined) this.#markSeen();
+    this.emit('sent', data.length);
+    this.viewer.outlet(data, this.takesTiles, taken);
+  }
+
+  #markSeen(): void {
+    this.#unseenId = undefined;
+    this.emit('seen');
+  }
+}

@@ -1,0 +1,58 @@
+import type { ServerMessage } from '@browser-stream/protocol';
+import type { Tab } from '../browser/tabs/tab.js';
+import { consoleFeed } from './console-feed.js';
+import type { SessionContext } from './context.js';
+import type { PictureSettings } from './picture-settings.js';
+import { TabFeed } from './tab-feed.js';
+import type { Viewer } from './viewer.js';
+
+const promptOf = (tab: Tab | undefined): ServerMessage[] => [{ type: 'prompt', prompt: tab?.prompts.current ?? null }];
+const navigationOf = (tab: Tab | undefined): ServerMessage[] =>
+  tab ? [{ type: 'navigation', ...tab.navigation.state }] : [];
+const focusOf = (tab: Tab | undefined): ServerMessage[] => [
+  { type: 'focus', field: tab?.focus.field ?? null },
+  { type: 'cursor', cursor: tab?.focus.cursor ?? 'default' },
+];
+
+/** Tells a viewer everything about a tab that is not in its picture. With no tab, it takes back what was told before. */
+export function describeTab(viewer: Viewer, tab: Tab | undefined): void {
+  for (const describe of [navigationOf, focusOf, promptOf])
+    for (const message of describe(tab)) viewer.setState(message);
+}
+
+export function sendUrl(viewer: Viewer, { url }: Tab): void {
+  viewer.send({ type: 'url', url, timestamp: Date.now() }, 'url');
+}
+
+/** One watched tab's pictures, prompts, caret and console. It starts with its first viewer and ends with its last. */
+export class TabStream {
+  readonly viewers = new Set<Viewer>();
+  readonly feed: TabFeed;
+  readonly #subscriptions: (() => void)[];
+
+  constructor(
+    readonly tab: Tab,
+    { browser, clock, log }: SessionContext,
+    pictures: PictureSettings,
+  ) {
+    const share = (describe: (tab: Tab) => ServerMessage[]) => (): void => {
+      for (const message of describe(tab)) for (const viewer of this.viewers) viewer.setState(message);
+    };
+    const passOn = consoleFeed(this.viewers, clock);
+    this.feed = new TabFeed(tab.screencast, pictures, () => browser.video.warm(), log);
+    this.#subscriptions = [
+      tab.navigation.on('state', share(navigationOf)),
+      tab.focus.on('change', share(focusOf)),
+      tab.prompts.on('change', share(promptOf)),
+      tab.on('navigated', () => this.viewers.forEach((viewer) => sendUrl(viewer, tab))),
+      tab.on('notice', (notice) => this.viewers.forEach((viewer) => viewer.send({ type: 'notice', ...notice }))),
+      browser.console.on('line', (source, line) => source === tab && passOn(line)),
+    ];
+    tab.focus.refresh();
+  }
+
+  close(): void {
+    this.feed.close();
+    for (const unsubscribe of this.#subscriptions) unsubscribe();
+  }
+}

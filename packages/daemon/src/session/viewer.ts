@@ -1,0 +1,71 @@
+import { isGranted, type Extension, type Role, type ServerMessage, type UrlSettings } from '@browser-stream/protocol';
+import { EventQueue } from '../delivery/event-queue.js';
+import { LIMITS } from '../limits.js';
+
+/** Where a viewer's messages go, such as a socket. It calls `taken` once it has room for more. */
+export type Outlet = (data: string | Uint8Array, binary: boolean, taken: () => void) => void;
+
+/** Anything that takes a session's updates. */
+export class Viewer {
+  readonly #events: EventQueue;
+  /** By type, the last state message that it was sent. */
+  readonly #state = new Map<string, string>();
+
+  constructor(
+    readonly id: number,
+    readonly role: Role,
+    readonly settings: UrlSettings,
+    readonly extensions: readonly Extension[],
+    /** Pictures are written to this directly, and never wait behind events. */
+    readonly outlet: Outlet,
+  ) {
+    this.#events = new EventQueue(
+      {
+        write: (text, taken) => outlet(text, false, taken),
+        describeLoss: (lines) => JSON.stringify(this.#describeLoss(lines)),
+      },
+      { events: LIMITS.queuedEvents, chars: LIMITS.queuedEventBytes },
+    );
+  }
+
+  has(extension: Extension): boolean {
+    return this.extensions.includes(extension);
+  }
+
+  /**
+   * Queues a message, unless it belongs to an extension that this viewer lacks. `state` names what it describes, if it
+   * must reach a viewer that falls behind.
+   */
+  send(message: ServerMessage, state?: string): void {
+    if (!isGranted(this.extensions, message.type)) return;
+    const log = message.type === 'console' || message.type === 'page_error';
+    this.#events.push({ text: JSON.stringify(message), state, log });
+  }
+
+  /** Sends a message that describes a state, unless only its time differs from the last of its type. */
+  setState(message: ServerMessage): void {
+    if (!isGranted(this.extensions, message.type)) return;
+    const content = JSON.stringify({ ...message, timestamp: undefined });
+    if (this.#state.get(message.type) === content) return;
+    this.#state.set(message.type, content);
+    this.send(message, message.type);
+  }
+
+  /** Tells the person why something that they asked for did not happen. */
+  notify(code: string, message: string): void {
+    this.send({ type: 'notice', code, message });
+  }
+
+  /** Tells the viewer of console lines that it will never get. */
+  noteLostLines(count: number): void {
+    this.#events.noteLoss(count);
+  }
+
+  #describeLoss(count: number): ServerMessage {
+    const message = `${count} console lines were dropped.`;
+    // A base viewer has no notices, so it reads of the gap in the console itself.
+    return this.has('notices.1')
+      ? { type: 'notice', code: 'console-lost', message, count }
+      : { type: 'console', level: 'warning', text: `[browser-stream] ${message}`, timestamp: Date.now() };
+  }
+}

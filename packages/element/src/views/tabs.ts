@@ -1,0 +1,68 @@
+import type { TabInfo } from '@browser-stream/protocol';
+import { html, nothing } from 'lit';
+import { repeat } from 'lit/directives/repeat.js';
+import type { Host } from '../controllers/host.js';
+import { icon, words, type View } from './parts.js';
+
+export function isPinned({ client }: Host): boolean {
+  return client?.latest.watching?.mode === 'pinned';
+}
+
+/** The tabs. Anyone may look at another, but only someone who `mayAct` can close one. */
+export function tabStrip(host: Host, mayAct: boolean, focusPage: () => void): View {
+  const { client } = host;
+  const { asking = [], agentTabId } = client?.latest.watching ?? {};
+  const tabs = client?.tabs ?? [];
+  const mayChoose = (mayAct || client?.supports('tabs.1')) && !isPinned(host);
+  const renderTab = ({ tabId, title, url, active }: TabInfo): View => {
+    const name = title || url;
+    const isAsking = !active && asking.includes(tabId);
+    const isAgents = tabs.length > 1 && tabId === agentTabId;
+    const notes = [active && 'Current tab', isAgents && 'The agent is here', isAsking && 'Waiting for an answer'];
+    const choose = ({ detail: clicks }: MouseEvent): void => {
+      client?.showTab(tabId);
+      // Someone who came by keyboard keeps their place in the strip.
+      if (clicks) focusPage();
+    };
+    return html`<li class="tab" part="tab" aria-current=${active}>
+      <button
+        class="title"
+        title=${name}
+        aria-description=${notes.filter(Boolean).join('. ') || nothing}
+        ?disabled=${!mayChoose}
+        @click=${choose}
+      >
+        ${isAsking ? html`<span class="asking"></span>` : nothing}${isAgents ? icon('agent') : nothing}<bdi
+          >${name}</bdi
+        >
+      </button>
+      ${mayAct ? html`<button class="icon" aria-label="Close tab ${name}" @click=${() => client?.send({ type: 'tab', action: 'close', tabId })}>${icon('close')}</button>` : nothing}
+    </li>`;
+  };
+  return html`<ul aria-label="Tabs">
+    ${repeat(tabs, (tab) => tab.tabId, renderTab)}
+  </ul>`;
+}
+
+/** The way back to the agent, for a viewer that chose a tab or that the agent has left behind. */
+export function followButton({ client }: Host): View {
+  const { mode, tabId, agentTabId } = client?.latest.watching ?? {};
+  if (mode !== 'chosen' && (mode !== 'following' || tabId === agentTabId)) return nothing;
+  return html`<button class="pill follow" part="button follow" @click=${() => client?.followAgent()}>
+    ${icon('agent')}${words('follow', 'Follow the agent')}
+  </button>`;
+}
+
+/** What an element with no tab strip shows in its place. */
+export function tabHints(host: Host): View {
+  const { client } = host;
+  const { asking = [], tabId } = client?.latest.watching ?? {};
+  const other = !isPinned(host) && asking.find((id) => id !== tabId);
+  return html`${
+    other
+      ? html`<button class="pill" part="button" @click=${() => client?.showTab(other)}>
+          <span class="asking"></span>${words('other-tab-asking', 'Another tab is asking')}
+        </button>`
+      : nothing
+  }${followButton(host)}`;
+}
