@@ -4,7 +4,7 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { expect } from 'vitest';
-import { freePort } from '../fixtures.ts';
+import { freePort } from './fixtures.ts';
 
 /** Where nginx is, if it is installed. Debian keeps it off an ordinary user's path. */
 export const NGINX = [...process.env.PATH.split(delimiter), '/usr/sbin']

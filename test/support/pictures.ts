@@ -1,6 +1,6 @@
 import sharp from 'sharp';
 import { drawAnimation } from '../../bench/pages/animation.js';
-import { imageOf } from '../fixtures.ts';
+import { imageOf } from './fixtures.ts';
 
 /** A full-screen animation that runs while the page's `moving` is true. */
 export const ANIMATION = `<body style="margin:0;overflow:hidden"><canvas width="1280" height="720"></canvas><script>${drawAnimation}

@@ -1,7 +1,7 @@
 import { on } from 'node:events';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
-import { createSandbox } from '../sandbox.ts';
+import { createSandbox } from './sandbox.ts';
 
 const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 const COMMAND = [

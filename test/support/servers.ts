@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { chmodSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { createSandbox } from '../sandbox.ts';
+import { createSandbox } from './sandbox.ts';
 
 const PACKAGES = { 'agent-browser@0.41.2': 'agent-browser', 'agent-browser@0.27.0': 'agent-browser-0.27' };
 

@@ -1,0 +1,3 @@
+import { describeConformance } from './all.suite.ts';
+
+describeConformance('browser-stream');

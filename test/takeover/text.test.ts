@@ -1,0 +1,227 @@
+import { startDaemon } from '@browser-stream/daemon';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { connectAgent } from '../support/fixtures.ts';
+import { startSite } from '../support/site.ts';
+import { startViewerBrowser } from '../support/viewer.ts';
+
+const CLIPBOARD = { permissions: ['clipboard-read', 'clipboard-write'] };
+const recorded = (body) => `<!doctype html><meta name="viewport" content="width=device-width">${body}<script>
+  var events = [];
+  for (const type of ['paste', 'compositionstart', 'compositionupdate', 'compositionend'])
+    addEventListener(type, (event) => events.push([type, event.data].join(' ').trim()), true);
+</script>`;
+
+const routes = { '/field': recorded('<input>') };
+let site, viewers, daemon, agent, remote, viewer;
+
+beforeAll(async () => {
+  [site, viewers, daemon] = await Promise.all([startSite(routes), startViewerBrowser(), startDaemon({ port: 0 })]);
+  agent = await connectAgent(daemon.cdpUrl());
+  remote = agent.page;
+  viewer = await viewers.open(daemon.url, CLIPBOARD);
+});
+afterAll(async () => {
+  await agent?.close();
+  await Promise.all([viewers?.close(), daemon?.close(), site?.close()]);
+});
+
+const events = (frame = remote) => frame.evaluate('events');
+const sinkOf = (who = viewer) => who.page.getByLabel('Remote page. Keys go to it');
+const localClipboard = () => viewer.page.evaluate(() => navigator.clipboard.readText());
+const copyLocally = (text) => viewer.page.evaluate((value) => navigator.clipboard.writeText(value), text);
+
+async function show(body) {
+  routes['/page'] = recorded(body);
+  await remote.goto(`${site.url}/page`);
+  for (const frame of remote.frames())
+    await frame.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+}
+
+async function press(...keys) {
+  for (const key of keys) await viewer.page.keyboard.press(key);
+}
+
+async function pasteInto(field, text) {
+  await copyLocally(text);
+  await viewer.click(field);
+  await press('ControlOrMeta+v');
+}
+
+describe('composition', () => {
+  let ime;
+  beforeAll(async () => void (ime = await viewer.context.newCDPSession(viewer.page)));
+  const compose = (text) =>
+    ime.send('Input.imeSetComposition', { text, selectionStart: text.length, selectionEnd: text.length });
+
+  test('is seen by the page as it happens, and is inserted once', async () => {
+    await show('<input>');
+    await viewer.click(remote.locator('input'));
+    await compose('ni');
+    await expect.poll(() => remote.inputValue('input')).toBe('ni');
+    expect(await events()).toEqual(['compositionstart', 'compositionupdate ni']);
+    await ime.send('Input.insertText', { text: '你好' });
+    await compose('x');
+    await compose('');
+    await press('!');
+    await expect.poll(() => remote.inputValue('input')).toBe('你好!');
+    expect((await events()).filter((event) => event.startsWith('compositionend'))).toEqual([
+      'compositionend 你好',
+      'compositionend',
+    ]);
+  });
+
+  test.each([
+    ['an input', '<input id="field" value="hello world" style="all: unset; width: 400px">'],
+    ['a textarea', '<textarea id="field" style="all: unset; width: 400px; height: 1lh">hello world</textarea>'],
+    ['editable content', '<div id="field" contenteditable style="width: 400px">hello world</div>'],
+  ])('has its candidate window at the caret of %s', async (_name, field) => {
+    await show(`<div style="margin: 150px 200px; font: 20px serif">${field}<br><span>hello world</span></div>`);
+    await viewer.click(remote.locator('#field'));
+    const box = await remote.locator('#field').boundingBox();
+    const { width } = await remote.locator('span').boundingBox();
+    const [x, y] = await viewer.locate({ x: box.x + width, y: box.y });
+    const distance = (sink) => Math.hypot(sink.x - x, sink.y - y);
+    await expect.poll(() => sinkOf().boundingBox().then(distance)).toBeLessThan(4);
+  });
+});
+
+describe('paste', () => {
+  const line = 'héllo  <b>&amp;\t😀 '.repeat(5200);
+  const lines = Array.from({ length: 2000 }, (_, n) => (n % 9 ? ` ${n} <b>&amp;  é\t`.padEnd(56, 'x') : '')).join('\n');
+
+  test.each([
+    ['one line in an input', 'input', line],
+    ['one line in a textarea', 'textarea', line],
+    ['2,000 lines in a textarea', 'textarea', `${lines}\n`],
+    ['2,000 lines that end in blank ones', 'textarea', `${lines}\n\n\n\n`],
+  ])('of 100 KB arrives exactly, with one event: %s', async (_name, tag, text) => {
+    await show(`<${tag}></${tag}>`);
+    await pasteInto(remote.locator(tag), text);
+    await press('!');
+    await remote.waitForFunction(`document.activeElement.value?.endsWith('!')`);
+    expect((await remote.inputValue(tag)).split('\n')).toEqual(`${text}!`.split('\n'));
+    expect(await events()).toEqual(['paste']);
+  });
+
+  test('of 2,000 lines keeps them apart in editable content', async () => {
+    await show('<div contenteditable style="white-space: pre-wrap"></div>');
+    await pasteInto(remote.locator('div'), lines);
+    await remote.waitForFunction(`document.activeElement.textContent.includes(' 1999 ')`);
+    // `innerText` counts an empty paragraph twice.
+    const filled = (text) => text.split('\n').filter(Boolean);
+    expect(filled(await remote.innerText('[contenteditable]'))).toEqual(filled(lines));
+  });
+
+  test('fills a code that has a field for each digit', async () => {
+    await show(`<form>${'<input maxlength="1">'.repeat(6)}</form><script>
+      document.onpaste = (event) => {
+        event.preventDefault();
+        [...event.clipboardData.getData('text')].forEach((digit, n) => (document.forms[0][n].value = digit));
+      };
+    </script>`);
+    await pasteInto(remote.locator('input').first(), '493817');
+    await expect.poll(() => remote.evaluate('[...document.forms[0]].map(({ value }) => value)')).toEqual([...'493817']);
+  });
+
+  test('goes to a cross-site frame', async () => {
+    await show(`<iframe src="${site.url.replace('127.0.0.1', 'localhost')}/field"></iframe>`);
+    const frame = remote.frames()[1];
+    await pasteInto(frame.locator('input'), 'héllo');
+    await expect.poll(() => frame.inputValue('input')).toBe('héllo');
+    expect([await events(frame), await events()]).toEqual([['paste'], []]);
+  });
+
+  test('keeps its place between Tab and Enter', async () => {
+    await show('<form action="/field"><input name="user"><input name="code"><button>Go</button></form>');
+    await copyLocally('secret');
+    await viewer.click(remote.locator('[name=user]'));
+    await press('a', 'Tab', 'ControlOrMeta+v', 'Enter');
+    await expect.poll(() => remote.url()).toBe(`${site.url}/field?user=a&code=secret`);
+  });
+});
+
+describe('copy', () => {
+  test.each([
+    ['c', 'copied é', 'copied é'],
+    ['x', 'cut é', ''],
+  ])('with Ctrl+%s reaches the local clipboard', async (key, text, left) => {
+    await show(`<input value="${text}">`);
+    await viewer.click(remote.locator('input'));
+    await press('ControlOrMeta+a', `ControlOrMeta+${key}`);
+    await expect.poll(localClipboard).toBe(text);
+    expect(await remote.inputValue('input')).toBe(left);
+  });
+
+  test('takes what the page puts in clipboardData', async () => {
+    await show(`<input value="shown"
+      oncopy="event.clipboardData.setData('text/plain', 'chosen'); event.preventDefault(); event.stopPropagation()">`);
+    await viewer.click(remote.locator('input'));
+    await press('ControlOrMeta+a', 'ControlOrMeta+c');
+    await expect.poll(localClipboard).toBe('chosen');
+  });
+
+  test('goes only to the viewer who asked, and the agent’s goes to nobody', async () => {
+    const other = await viewers.open(daemon.url);
+    onTestFinished(other.close);
+    for (const { page } of [viewer, other])
+      await page.evaluate(`var copies = []; void stream.client.on('clipboard', ({ text }) => copies.push(text))`);
+    const copyAs = async (who, text) => {
+      await remote.fill('input', text);
+      await who.keyboard.press('ControlOrMeta+a');
+      await who.keyboard.press('ControlOrMeta+c');
+    };
+    await show('<input>');
+    await viewer.click(remote.locator('input'));
+    await remote.locator('input:focus').waitFor();
+    await copyAs(remote, 'the agent’s, after a click');
+    await copyAs(viewer.page, 'first');
+    await expect.poll(localClipboard).toBe('first');
+    await copyAs(remote, 'the agent’s');
+    // Messages keep their order, so the copy would come before this.
+    await remote.evaluate(() => new Promise((resolve) => setTimeout(resolve)));
+    await remote.goto(`${site.url}/field?done`);
+    for (const { page } of [viewer, other]) await page.waitForFunction(`stream.client.url.endsWith('?done')`);
+    expect([await viewer.page.evaluate('copies'), await other.page.evaluate('copies')]).toEqual([['first'], []]);
+  });
+});
+
+test('a tap on a phone asks for the field’s keyboard, and offers a button for it', async () => {
+  await show(`<style>input, p { display: block; width: 600px; height: 100px }</style>
+    <input type="email"><input inputmode="numeric"><input type="password"><p>Text</p>`);
+  const phone = await viewers.open(daemon.url, {
+    style: 'width:100%',
+    viewport: { width: 360, height: 740 },
+    hasTouch: true,
+    isMobile: true,
+  });
+  onTestFinished(phone.close);
+  const keyboard = phone.page.getByRole('button', { name: 'Keyboard' });
+  for (const [selector, inputMode, type, buttons] of [
+    ['[type=email]', 'email', 'text', 1],
+    ['p', 'none', 'text', 0],
+    ['[inputmode]', 'numeric', 'text', 1],
+    ['[type=password]', 'text', 'password', 1],
+  ]) {
+    await phone.page.touchscreen.tap(...(await phone.locate(remote.locator(selector))));
+    await expect.poll(() => sinkOf(phone).evaluate((sink) => [sink.inputMode, sink.type])).toEqual([inputMode, type]);
+    await expect.poll(() => keyboard.count()).toBe(buttons);
+  }
+  await keyboard.tap();
+  await phone.page.keyboard.insertText('hunter2');
+  await expect.poll(() => remote.inputValue('[type=password]')).toBe('hunter2');
+});
+
+test('the pointer takes the remote cursor’s shape', async () => {
+  await show(`<a href="/">Link</a><input><div style="height: 50px"></div><span>Words</span>
+    <p style="cursor: url(/image.png), grab">Handle</p>`);
+  for (const [selector, cursor] of Object.entries({
+    a: 'pointer',
+    input: 'text',
+    div: 'default',
+    span: 'text',
+    p: 'grab',
+  })) {
+    await viewer.page.mouse.move(...(await viewer.locate(remote.locator(selector))));
+    await expect.poll(() => viewer.canvas.evaluate((canvas) => getComputedStyle(canvas).cursor)).toBe(cursor);
+  }
+});
