@@ -1,5 +1,5 @@
 import { copyFile, writeFile } from 'node:fs/promises';
-import { defineConfig } from 'vitest/config';
+import { defineConfig } from 'vite';
 
 const NOTICES = 'browser-stream.licenses.md';
 
@@ -33,13 +33,4 @@ export default defineConfig({
       },
     },
   ],
-  test: {
-    include: ['packages/{protocol,daemon}/src/**/*.test.ts', 'packages/client/src/*.test.ts', 'test/**/*.test.ts'],
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
-    maxWorkers: 2,
-    // Loading Playwright and sharp afresh for each file would add a minute.
-    isolate: false,
-    expect: { poll: { timeout: 20_000, interval: 75 } },
-  },
 });

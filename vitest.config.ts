@@ -1,0 +1,21 @@
+import { defineConfig } from 'vitest/config';
+
+const project = (name, files) => ({ extends: true, test: { name, ...files } });
+
+export default defineConfig({
+  test: {
+    projects: [
+      project('main', {
+        include: ['packages/{protocol,daemon}/src/**/*.test.ts', 'packages/client/src/*.test.ts', 'test/**/*.test.ts'],
+        exclude: ['test/release/**'],
+      }),
+      project('release', { include: ['test/release/**/*.test.ts'] }),
+    ],
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    maxWorkers: 2,
+    // Loading Playwright and sharp afresh for each file would add a minute.
+    isolate: false,
+    expect: { poll: { timeout: 20_000, interval: 75 } },
+  },
+});
