@@ -1,7 +1,7 @@
 import { streamPage } from '@browser-stream/daemon';
 import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
 import { imageOf, watch } from '../support/fixtures.ts';
-import { ANIMATION, showsExactly } from '../support/pictures.ts';
+import { ANIMATION, expectMotion, showsExactly } from '../support/pictures.ts';
 import { startRelay } from '../support/relay.ts';
 import { startViewerBrowser } from '../support/viewer.ts';
 
@@ -86,7 +86,7 @@ it('goes on for one viewer while another has stalled, and is exact again after m
   const stalled = await watch(`${stream.url}?pacing=ack&ext=tiles.1`);
   await stalled.waitFor('binary');
   await remote.evaluate('moving = true');
-  await viewer.page.waitForFunction('seen.length > 30 && !stream.client.frame.exact');
+  await expectMotion(viewer.page, remote, 'tiles', 30);
   await remote.evaluate('moving = false');
   await expect.poll(isExact).toBe(true);
   expect(stalled.all('binary')).toHaveLength(1);

@@ -2,7 +2,7 @@ import { findBrowser, startDaemon } from '@browser-stream/daemon';
 import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { freePort } from '../support/fixtures.ts';
-import { ANIMATION, showsExactly } from '../support/pictures.ts';
+import { ANIMATION, expectMotion, showsExactly } from '../support/pictures.ts';
 import { startRelay } from '../support/relay.ts';
 import { startSite } from '../support/site.ts';
 import { startViewerBrowser } from '../support/viewer.ts';
@@ -20,7 +20,7 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([viewers.close(), site.close()]));
 
-async function watch(daemon, { link = SLOW, ...options } = {}) {
+async function watch(daemon, remote, { link = SLOW, ...options } = {}) {
   const relay = await startRelay(Number(new URL(daemon.url).port), link);
   const viewer = await viewers.open(`${relay.url}?token=${await daemon.createToken({ role: 'control' })}`, {
     style: 'width:640px',
@@ -31,11 +31,7 @@ async function watch(daemon, { link = SLOW, ...options } = {}) {
   await viewer.page.evaluate(`var seen = [], failures = 0;
     stream.addEventListener('stream-frame', ({ detail }) => seen.push(detail.encoding));
     stream.addEventListener('stream-error', () => failures++)`);
-  /** Waits for ten more pictures in a row of one encoding. */
-  async function plays(encoding) {
-    await viewer.page.evaluate('seen.length = 0');
-    await viewer.page.waitForFunction(`seen.length >= 10 && seen.slice(-10).every((each) => each === '${encoding}')`);
-  }
+  const plays = (encoding) => expectMotion(viewer.page, remote, encoding);
   const swatchError = () =>
     viewer.canvas.evaluate(
       (canvas, rgb) =>
@@ -61,7 +57,7 @@ describe('in a launched browser', () => {
   afterEach(() => move(false));
 
   it('goes to video on a slow link, unseen by the agent, and back to exact tiles at rest', async () => {
-    const viewer = await watch(daemon);
+    const viewer = await watch(daemon, remote);
     await move(true);
     await viewer.plays('video');
     await expect.poll(viewer.swatchError).toBeLessThan(8);
@@ -76,8 +72,8 @@ describe('in a launched browser', () => {
 
   it('gives a late joiner a key frame, and another after a decode error', async () => {
     await move(true);
-    await (await watch(daemon)).plays('video');
-    const late = await watch(daemon);
+    await (await watch(daemon, remote)).plays('video');
+    const late = await watch(daemon, remote);
     await late.plays('video');
     await late.page.evaluate(() => {
       const { decode } = VideoDecoder.prototype;
@@ -94,14 +90,14 @@ describe('in a launched browser', () => {
 
   it('falls back to images, and says so, on an insecure origin', async () => {
     await move(true);
-    const viewer = await watch(daemon, { host: 'insecure.test' });
+    const viewer = await watch(daemon, remote, { host: 'insecure.test' });
     await viewer.plays('tiles');
     expect(await viewer.read('stream.client.stats.videoUnavailable')).toBe('This viewer cannot decode video.');
   });
 
   it('falls back to images when the decoder keeps failing', async () => {
     await move(true);
-    const viewer = await watch(daemon);
+    const viewer = await watch(daemon, remote);
     await viewer.read("VideoDecoder.prototype.decode = () => { throw new Error('broken') }; 0");
     await viewer.page.waitForFunction('stream.client.stats.videoUnavailable');
     await viewer.plays('tiles');
@@ -110,7 +106,7 @@ describe('in a launched browser', () => {
 
   it('keeps scrolling text on tiles', async () => {
     await remote.goto(`${site.url}/text`);
-    const viewer = await watch(daemon);
+    const viewer = await watch(daemon, remote);
     await remote.evaluate(
       'requestAnimationFrame(function step() { scrollBy(0, 3); if (scrollY < 360) requestAnimationFrame(step) })',
     );
@@ -127,7 +123,7 @@ it('plays video from an attached browser, and falls back to images when its enco
   await remote.goto(site.url);
   const daemon = await startDaemon({ cdp: port });
   onTestFinished(() => daemon.close());
-  const viewer = await watch(daemon);
+  const viewer = await watch(daemon, remote);
   await remote.evaluate('moving = true');
   await viewer.plays('video');
   expect(owner.contexts().flatMap((context) => context.pages())).toHaveLength(1);
@@ -137,6 +133,6 @@ it('plays video from an attached browser, and falls back to images when its enco
   await cdp.send('Target.closeTarget', {
     targetId: targetInfos.find(({ url }) => url.includes('browser-stream.localhost')).targetId,
   });
+  await expect.poll(() => viewer.read('stream.client.stats.videoUnavailable')).toMatch(/^The video encoder failed/);
   await viewer.plays('tiles');
-  expect(await viewer.read('stream.client.stats.videoUnavailable')).toMatch(/^The video encoder failed/);
 });

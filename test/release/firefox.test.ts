@@ -2,7 +2,7 @@ import { streamPage } from '@browser-stream/daemon';
 import puppeteer from 'puppeteer-core';
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import which from 'which';
-import { ANIMATION, showsExactly } from '../support/pictures.ts';
+import { ANIMATION, expectMotion, showsExactly } from '../support/pictures.ts';
 import { startRelay } from '../support/relay.ts';
 import { startViewerBrowser } from '../support/viewer.ts';
 
@@ -142,7 +142,7 @@ describe.skipIf(!executablePath)(
         { roundTripMs: 40, mbps: 2 },
       );
       await remote.evaluate('moving = true');
-      await expect.poll(() => page.evaluate('seen.slice(-10)')).toEqual(Array(10).fill('video'));
+      await expectMotion(page, remote, 'video');
       const shown = await page.evaluate(`new Promise((resolve) => addEventListener('stream-frame', ({ detail }) => {
         const context = stream.shadowRoot.querySelector('canvas').getContext('2d');
         if (detail.encoding === 'video') resolve([...context.getImageData(20, 340, 1, 1).data]);
