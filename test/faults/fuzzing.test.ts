@@ -46,9 +46,8 @@ describe('fuzzing', () => {
     const { tabId } = activeTab(bystander);
     bystander.send({ type: 'tab', action: 'open' });
     await bystander.next('tabs', ({ tabs }) => tabs.length === 2);
-    // Chromium forgets a request to close a tab if a navigation commits meanwhile.
-    const askToClose = () => (bystander.send({ type: 'tab', action: 'close', tabId }), bystander.last('tabs').tabs);
-    await expect.poll(askToClose, { interval: 200 }).toHaveLength(1);
+    bystander.send({ type: 'tab', action: 'close', tabId });
+    await expect.poll(() => bystander.last('tabs').tabs).toHaveLength(1);
     await loadPage(bystander);
     await expect.poll(() => bystander.last('frame').metadata).toMatchObject({ deviceWidth: 640, deviceHeight: 480 });
     await expectServed();
