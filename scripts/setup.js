@@ -56,8 +56,10 @@ async function ensureBrowser() {
   // A browser named in the environment is the only one that is looked for, so installing another would not help.
   if (process.env.AGENT_BROWSER_EXECUTABLE_PATH?.trim()) fail(problem());
   await aptInstall(['chromium']);
-  if (problem()) await run('npx', '--no', 'playwright-core', 'install', '--no-shell', 'chromium');
-  if (problem()) fail('Could not install a browser. Run: npx playwright-core install --with-deps chromium');
+  // By its path, since the older Playwright that the tests use has a command of the same name.
+  const playwright = 'node_modules/playwright-core/cli.js';
+  if (problem()) await run('node', playwright, 'install', '--no-shell', 'chromium');
+  if (problem()) fail(`Could not install a browser. Run: node ${playwright} install --with-deps chromium`);
 }
 
 async function ensureOptional(packages) {
