@@ -7,9 +7,9 @@ import { startRelay, startServer } from './support.js';
 export const SLOW = { roundTripMs: 100, mbps: 5 };
 
 /** One server, with the means to put a page on it and a real viewer before it. `query` goes on the viewer's URL. */
-export async function startRig({ kind, query = '', env }, site, viewers) {
+export async function startRig({ kind, query = '', env, command }, site, viewers) {
   const mark = randomUUID();
-  const server = await startServer(kind, { url: site.url + '/pane', env: { ...env, BENCH_MARK: mark } });
+  const server = await startServer(kind, { url: site.url + '/pane', env: { ...env, BENCH_MARK: mark }, command });
   // agent-browser's picture is cut short until its viewport is set.
   await server.cli('set', 'viewport', 1280, 720);
   const pid = findMarked(mark);

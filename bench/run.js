@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
+import { buildCommit, findCommit } from './against.js';
 import { drawChart } from './chart.js';
 import { routes } from './pages/index.js';
 import { startRig } from './rig.js';
@@ -7,25 +8,34 @@ import { SCENARIOS } from './scenarios.js';
 import { median, startSite, startViewerBrowser } from './support.js';
 
 function readArguments() {
-  const options = { runs: { type: 'string', default: '1' }, chart: { type: 'string' }, ours: { type: 'boolean' } };
+  const options = {
+    runs: { type: 'string', default: '1' },
+    chart: { type: 'string' },
+    ours: { type: 'boolean' },
+    against: { type: 'string' },
+  };
   try {
     const { values, positionals } = parseArgs({ options, allowPositionals: true });
     const unknown = positionals.find((name) => !Object.hasOwn(SCENARIOS, name));
     if (unknown) throw new Error(`There is no scenario "${unknown}". Pick from: ${Object.keys(SCENARIOS).join(', ')}.`);
     if (!(Number(values.runs) >= 1)) throw new Error('Give --runs a number from 1 up.');
-    return { values, positionals };
+    return { values, positionals, commit: values.against === undefined ? undefined : findCommit(values.against) };
   } catch (error) {
-    console.error(`${error.message}\nUsage: npm run bench -- [scenario…] [--runs N] [--ours] [--chart file.svg]`);
+    console.error(
+      `${error.message}\nUsage: npm run bench -- [scenario…] [--runs N] [--ours] [--against ref] [--chart file.svg]`,
+    );
     process.exit(2);
   }
 }
 
-const { values, positionals } = readArguments();
+const { values, positionals, commit } = readArguments();
+const earlier = commit && `at ${commit.slice(0, 7)}`;
 
 const SUBJECTS = {
   ours: { kind: 'browser-stream' },
   'ours, base': { kind: 'browser-stream', query: '?ext=' },
   'agent-browser': { kind: 'agent-browser@0.41.2' },
+  ...(commit && { [earlier]: { kind: 'browser-stream', command: buildCommit(commit) } }),
 };
 const show = (value) => (typeof value === 'number' ? Number(value.toPrecision(3)) : value);
 const line = (figures) =>
@@ -34,6 +44,14 @@ const line = (figures) =>
     .join(', ');
 const mapFigures = (figures, map) => Object.fromEntries(Object.keys(figures).map((name) => [name, map(name)]));
 
+function printRatios(label, ours, other = {}, names = /./) {
+  const ratios = Object.keys(other)
+    .filter((name) => names.test(name))
+    .map((name) => [name, ours[name] / other[name]])
+    .filter(([, ratio]) => Number.isFinite(ratio) && ratio > 0);
+  if (ratios.length) console.log(`  ${label.padEnd(14)} ${line(Object.fromEntries(ratios))}`);
+}
+
 const [site, viewers] = await Promise.all([startSite(routes), startViewerBrowser()]);
 const results = {};
 try {
@@ -41,11 +59,12 @@ try {
     const { run, base, oursOnly, env } = SCENARIOS[name];
     const subjects = [
       'ours',
+      earlier,
       base && !values.ours && 'ours, base',
       !oursOnly && !values.ours && 'agent-browser',
     ].filter(Boolean);
     const runs = Object.fromEntries(subjects.map((subject) => [subject, []]));
-    // In turn, each on a fresh daemon, so that a slow spell of the machine falls on both.
+    // In turn, each on a fresh daemon, so that a slow spell of the machine falls on all.
     for (let round = 0; round < Number(values.runs); round++) {
       for (const subject of subjects) {
         const rig = await startRig({ ...SUBJECTS[subject], env }, site, viewers);
@@ -57,14 +76,8 @@ try {
     ));
     console.log(`\n${name}`);
     for (const subject of subjects) console.log(`  ${subject.padEnd(14)} ${line(result[subject])}`);
-    const { ours, 'agent-browser': theirs } = result;
-    const compared = Object.keys(theirs ?? {}).filter(
-      (figure) => /^(kilobytes|fps|click|first)/.test(figure) && theirs[figure] && ours[figure],
-    );
-    if (compared.length)
-      console.log(
-        `  ${'ours / theirs'.padEnd(14)} ${line(Object.fromEntries(compared.map((figure) => [figure, ours[figure] / theirs[figure]])))}`,
-      );
+    printRatios('ours / theirs', result.ours, result['agent-browser'], /^(kilobytes|fps|click|first)/);
+    if (commit) printRatios(`ours / ${commit.slice(0, 7)}`, result.ours, result[earlier]);
   }
   if (values.chart) writeFileSync(values.chart, drawChart(results));
 } finally {

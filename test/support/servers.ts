@@ -15,9 +15,12 @@ function nativeBinary(kind) {
   return path;
 }
 
-/** Starts a background daemon of `browser-stream`, `agent-browser@0.41.2` or `agent-browser@0.27.0` on `url`. */
-export async function startServer(kind, { url = 'about:blank', env } = {}) {
-  const command = kind === 'browser-stream' ? undefined : [nativeBinary(kind)];
+/**
+ * Starts a background daemon of `browser-stream`, `agent-browser@0.41.2` or `agent-browser@0.27.0` on `url`. A `command`
+ * runs another build of it.
+ */
+export async function startServer(kind, { url = 'about:blank', env, command } = {}) {
+  if (kind !== 'browser-stream') command ??= [nativeBinary(kind)];
   // The timeout ends a daemon whose test run was killed.
   const sandbox = createSandbox({ AGENT_BROWSER_IDLE_TIMEOUT_MS: '600000', ...env });
   const session = `test-${randomBytes(3).toString('hex')}`;
