@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findBrowser } from '@browser-stream/daemon';
 import { chromium } from 'playwright-core';
-import { temporaryProfile } from '../../packages/daemon/src/browser/profile.ts';
+import { temporaryProfile } from '../../packages/daemon/src/browser/connection/profile.ts';
 
 /** A Chromium for a person to watch in. It takes the daemon's kind of profile, in which a window costs half the CPU. */
 export async function launchBrowser(options = {}) {
