@@ -31,7 +31,10 @@ afterEach(async () => {
 });
 afterAll(() => site.close());
 
-const sockets = () => (existsSync(join(sandbox.tmp, SOCKETS)) ? readdirSync(join(sandbox.tmp, SOCKETS)) : []);
+const sockets = () =>
+  existsSync(join(sandbox.tmp, SOCKETS))
+    ? readdirSync(join(sandbox.tmp, SOCKETS)).filter((name) => !name.endsWith('.log'))
+    : [];
 
 async function expectNothingLeft() {
   // The runtime folder is this one too, and the desktop's settings library keeps `dconf` there.
@@ -137,7 +140,10 @@ describe('serve', () => {
     const viewer = await watch(src);
     child.kill(signal);
     expect(await viewer.closed).toEqual({ code: CloseCode.Shutdown, reason: expect.stringContaining('shut down') });
-    expect(await ended).toMatchObject({ exitCode: 0, stderr: '' });
+    expect(await ended).toMatchObject({
+      exitCode: 0,
+      stderr: expect.stringMatching(/^\S+ INFO +The stream started .*\n(.* INFO .*\n)*.* The stream closed .*\n$/),
+    });
     await expectNothingLeft();
   });
 

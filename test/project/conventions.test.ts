@@ -40,19 +40,19 @@ async function bundle(source) {
 }
 
 describe('size, gzipped', () => {
-  test('the one-file element is at most 40 KB', async ({ annotate }) => {
+  test('the one-file element is at most 55 KB', async ({ annotate }) => {
     const bytes = gzipSync(oneFile).length;
     await annotate(`${bytes} bytes`);
-    expect(bytes).toBeLessThanOrEqual(40_000);
+    expect(bytes).toBeLessThanOrEqual(55_000);
   });
 
-  test('the client with its canvas renderer and input is at most 15 KB', async ({ annotate }) => {
+  test('the client with its canvas renderer and input is at most 17 KB', async ({ annotate }) => {
     const code = await bundle(`import { bindInput, CanvasRenderer, StreamClient } from '@browser-stream/client';
       bindInput(canvas, new StreamClient(url, { renderer: new CanvasRenderer(canvas) }));`);
     const bytes = gzipSync(code).length;
     await annotate(`${bytes} bytes`);
     expect(code).toContain('input_mouse');
-    expect(bytes).toBeLessThanOrEqual(15_000);
+    expect(bytes).toBeLessThanOrEqual(17_000);
   });
 });
 

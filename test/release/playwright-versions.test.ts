@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
@@ -22,8 +22,13 @@ import { startSite } from '../support/site.ts';
 const require = createRequire(import.meta.url);
 const folderOf = (name) => dirname(require.resolve(`${name}/package.json`));
 
+// The old one is installed apart, since as a dependency it would take over the `playwright-core` command.
+const apart = mkdtempSync(join(tmpdir(), 'bs-playwright-'));
+execFileSync('npm', ['install', '--prefix', apart, '--prefer-offline', '--no-audit', 'playwright-core@1.48.2']);
+afterAll(() => rmSync(apart, { recursive: true }));
+
 /** The oldest Playwright whose pages `streamPage` takes, and the one that the daemon depends on. */
-const PLAYWRIGHTS = ['playwright-core-1.48', 'playwright-core'].map((name) => [
+const PLAYWRIGHTS = [join(apart, 'node_modules/playwright-core'), 'playwright-core'].map((name) => [
   require(`${name}/package.json`).version,
   name,
 ]);

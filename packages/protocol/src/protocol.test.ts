@@ -47,7 +47,7 @@ describe('messages', () => {
       .constantFrom(...Object.keys(table))
       .chain((type) =>
         fc
-          .dictionary(fc.constantFrom(...Object.keys(table[type])), fc.jsonValue())
+          .dictionary(fc.constantFrom('unlisted', ...Object.keys(table[type])), fc.jsonValue())
           .map((fields) => JSON.stringify({ ...fields, type })),
       );
     fc.assert(

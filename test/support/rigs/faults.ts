@@ -50,7 +50,7 @@ export function useProbedDaemon() {
     await daemon?.close();
     scripts.close();
     await site.close();
-    expect(daemon.output.stderr).toBe('');
+    expect(daemon.output.stderr.split('\n').filter((line) => line && !/^\S+ (INFO|WARN) /.test(line))).toEqual([]);
   });
   beforeEach(async () => {
     bystander = await watch(daemon.url + TOLD);

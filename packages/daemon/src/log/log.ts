@@ -9,7 +9,7 @@ type EventName = keyof StreamEvents;
 
 // What Playwright and Chromium say when a command's tab, frame, document or dialog went away before it was answered.
 const TARGET_GONE =
-  /closed|crashed|detached|navigated|terminated|not attached|was destroyed|was collected|no dialog|no longer|(cannot|could not) (find|compute)|no (target|node|frame|session|object)|given id|invalid interceptionid/i;
+  /closed|crashed|detached|navigated|terminated|not attached|was destroyed|was collected|no dialog|no longer|(cannot|could not) (find|compute)|no (target|node|frame|session|object|download)|given id|invalid interceptionid/i;
 
 /** One stream's account of itself: lines for its `Logger`, typed events for its listeners, and counts of those. */
 export class Log {

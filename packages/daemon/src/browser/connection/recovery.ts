@@ -20,7 +20,10 @@ function reloadAfterCrashes(tab: Tab): void {
   const backoff = new Backoff();
   tab.on('crashed', () => {
     tab.log.event('tab-crashed', { tabId: tab.id });
-    setTimeout(() => tab.navigation.reload(), backoff.nextMs()).unref();
+    setTimeout(
+      tab.log.guard('reloading a crashed tab', () => tab.navigation.reload()),
+      backoff.nextMs(),
+    ).unref();
   });
 }
 

@@ -23,6 +23,7 @@ export class Dialogs {
   refusalsToLeave = 0;
   #open?: PageDialog;
   #closedAt = -Infinity;
+  #closedCount = 0;
   #silenced = false;
   #dismissers = 0;
 
@@ -75,21 +76,19 @@ export class Dialogs {
     );
   }
 
-  /** Cancels the dialog that is open, if there is one. */
-  async dismiss(): Promise<void> {
-    await this.#open?.settle(false);
-  }
-
-  /** Cancels the dialog that is open, and every one that opens until `done` settles. */
-  async dismissUntil(done: Promise<unknown>): Promise<void> {
+  /** Cancels the dialog that is open, and every one that opens until `done` settles. Resolves with how many it did. */
+  async dismissUntil(done: Promise<unknown>): Promise<number> {
+    const before = this.#closedCount;
     this.#dismissers++;
-    await Promise.allSettled([this.dismiss(), done]);
+    await Promise.allSettled([this.#open?.settle(false), done]);
     this.#dismissers--;
+    return this.#closedCount - before;
   }
 
   #closed(accepted: boolean): void {
     if (this.isAskingToStay && !accepted) this.refusalsToLeave++;
     this.#open = undefined;
+    this.#closedCount++;
     this.#closedAt = performance.now();
     this.tab.prompts.withdraw('dialog');
   }

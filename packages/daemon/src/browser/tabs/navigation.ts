@@ -10,6 +10,11 @@ export interface NavigationState {
   loading: boolean;
 }
 
+interface History {
+  entries: { id: number; url: string }[];
+  currentIndex: number;
+}
+
 const RESPONSE_WAIT_MS = 30_000;
 const PARSE_WAIT_MS = 5000;
 const UNRESPONSIVE_MS = 1000;
@@ -18,8 +23,19 @@ const CLOSE_TRIES = 12;
 // Both leave something to look at: a download or an empty answer keeps the page, and a 401 raises a prompt.
 const HARMLESS = ['net::ERR_ABORTED', 'net::ERR_INVALID_AUTH_CREDENTIALS'];
 
+// A blank page that always gets a process of its own. Back and Forward pass over it.
+const STEPPING_STONE = 'data:text/html,';
+
 const addressOf = (frame: { url: string; urlFragment?: string; unreachableUrl?: string }): string =>
   frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? '');
+
+function withoutSteppingStones({ entries, currentIndex }: History): History {
+  const isPage = ({ url }: { url: string }): boolean => url !== STEPPING_STONE;
+  return {
+    entries: entries.filter(isPage),
+    currentIndex: entries.slice(0, currentIndex + 1).filter(isPage).length - 1,
+  };
+}
 
 /** One tab's address and history, and what a browser's toolbar does with them. */
 export class Navigation extends Emitter<{ state: []; byAgent: [] }> {
@@ -78,12 +94,19 @@ export class Navigation extends Emitter<{ state: []; byAgent: [] }> {
   /** Frees a page that could not be left, because of a dialog or of a script that never yields. */
   async interrupt(): Promise<void> {
     const { cdp, dialogs } = this.tab;
-    await dialogs.dismiss();
-    // The page answers this between tasks, so it never does in a loop of dialogs.
-    const answer = cdp.attempt('Runtime.getIsolateId').then(() => true);
-    if (await within(UNRESPONSIVE_MS, answer)) return;
+    // The page answers this between tasks, so it never does in a loop.
+    const answered = within(
+      UNRESPONSIVE_MS,
+      cdp.attempt('Runtime.getIsolateId').then(() => true),
+    );
+    const dismissed = await dialogs.dismissUntil(answered);
+    if (await answered) return;
     cdp.post('Runtime.terminateExecution');
-    await dialogs.dismissUntil(within(UNRESPONSIVE_MS, answer));
+    if (dismissed < 2) return;
+    // That takes hundreds of turns to stop a loop of dialogs, and a page of the same site would wait for its process.
+    this.expectOwn();
+    const left = cdp.attempt('Page.navigate', { url: STEPPING_STONE }).then(() => cdp.attempt('Runtime.getIsolateId'));
+    await dialogs.dismissUntil(within(PARSE_WAIT_MS, left));
   }
 
   /** Starts at once, and resolves when the page is parsed or is plainly on its way. */
@@ -102,7 +125,8 @@ export class Navigation extends Emitter<{ state: []; byAgent: [] }> {
     await this.tab.refreshTitle();
   }
 
-  reload(): void {
+  async reload(): Promise<void> {
+    if (this.tab.url === STEPPING_STONE) return this.step(0, () => {});
     this.expectOwn();
     this.tab.cdp.post('Page.reload');
   }
@@ -112,8 +136,8 @@ export class Navigation extends Emitter<{ state: []; byAgent: [] }> {
   }
 
   /** Goes back or forward by one entry, unless `checkAllowed` throws for its address. */
-  async step(by: -1 | 1, checkAllowed: (url: URL) => void): Promise<void> {
-    const { entries, currentIndex } = await this.tab.cdp.send('Page.getNavigationHistory');
+  async step(by: -1 | 0 | 1, checkAllowed: (url: URL) => void): Promise<void> {
+    const { entries, currentIndex } = withoutSteppingStones(await this.tab.cdp.send('Page.getNavigationHistory'));
     const entry = entries[currentIndex + by];
     if (!entry) return;
     checkAllowed(new URL(entry.url));
@@ -151,7 +175,7 @@ export class Navigation extends Emitter<{ state: []; byAgent: [] }> {
   async #readHistory(): Promise<void> {
     const history = await this.tab.cdp.attempt('Page.getNavigationHistory');
     if (!history) return;
-    const { currentIndex, entries } = history;
+    const { currentIndex, entries } = withoutSteppingStones(history);
     this.state = {
       canGoBack: currentIndex > 0,
       canGoForward: currentIndex < entries.length - 1,
