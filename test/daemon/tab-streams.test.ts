@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { activeTab, colouredPage, eventsOf, paint, quietPeriod, shownTo, watch } from '../support/fixtures.ts';
+import { activeTab, colouredPage, drawn, eventsOf, paint, quietPeriod, shownTo, watch } from '../support/fixtures.ts';
 import { agent, agentOpens, CURRENT, daemon, first, join, otherSite, pageRuns } from '../support/rigs/tabs.ts';
 import { RELEASED, routes, show, showing, site, tabCount, useTabs } from '../support/rigs/tabs.ts';
 
@@ -75,6 +75,21 @@ describe('each viewer', () => {
     await expect.poll(() => eventsOf(agent.context.pages()[1], 'mouseup')).toHaveLength(1);
     await quietPeriod(700);
     expect([await first.title(), activeTab(follower).title]).toEqual(['red', 'red']);
+  });
+
+  test("can use a select in a tab behind the agent's, which never finds itself hidden", async () => {
+    await show('<select style="width:100px;height:40px"><option>One<option>Two</select>');
+    const viewer = await join();
+    const second = await agentOpens('blue');
+    await second.evaluate('var seen = []; onblur = document.onvisibilitychange = ({ type }) => seen.push(type)');
+    await viewer.choose('red');
+    viewer.click(20, 20);
+    const { prompt } = await viewer.waitFor('prompt', ({ prompt }) => prompt);
+    await quietPeriod(700);
+    viewer.send({ type: 'prompt_answer', id: prompt.id, accept: true, index: 1 });
+    await expect.poll(() => first.inputValue('select')).toBe('Two');
+    await drawn(second);
+    expect([await second.evaluate('seen'), viewer.last('watching').agentTabId]).toEqual([[], viewer.idOf('blue')]);
   });
 
   test('follows the agent to a tab that it clicks in', async () => {

@@ -246,7 +246,7 @@ describe.each(PLAYWRIGHTS)('a page of Playwright %s', (_, name) => {
     const tsc = [join(folderOf('typescript'), 'bin/tsc'), ...flags.split(' '), 'main.mts'];
     const { signal, stderr, stdout } = spawnSync(process.execPath, tsc, { cwd: project, encoding: 'utf8' });
     // Playwright 1.48 declares namespaces in a way that TypeScript 6 rejects, with or without our package.
-    const theirs = /^.*playwright-core-1\.48\/types\/.* error TS1540: .*\n/gm;
+    const theirs = /^.*playwright-core\/types\/.* error TS1540: .*\n/gm;
     expect({ signal, stderr, stdout: stdout.replace(theirs, '') }).toEqual({ signal: null, stderr: '', stdout: '' });
   });
 });

@@ -3,6 +3,7 @@ import type { Log } from '../log/log.js';
 
 type Method = Parameters<CDPSession['send']>[0];
 // Playwright does not export its protocol types, so they are read off the signature of `send`.
+// eslint-disable-next-line @typescript-eslint/no-unused-vars -- it exists only for its type
 declare const send: CDPSession['send'];
 type Params<Name extends Method> = Parameters<typeof send<Name>>[1];
 type Result<Name extends Method> = Awaited<ReturnType<typeof send<Name>>>;

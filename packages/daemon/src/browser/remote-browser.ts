@@ -10,6 +10,8 @@ import { keepDialogsOpen } from './prompts/playwright-dialogs.js';
 import { AgentTab } from './tabs/agent-tab.js';
 import { PageConsole } from './tabs/console.js';
 import { Downloads } from './tabs/downloads.js';
+import { Foreground } from './tabs/foreground.js';
+import { FrontTabs } from './tabs/front-tabs.js';
 import { TabList } from './tabs/tab-list.js';
 import type { Tab } from './tabs/tab.js';
 import { Viewport } from './tabs/viewport.js';
@@ -26,6 +28,7 @@ export class RemoteBrowser {
   readonly supervisor: Supervisor;
   readonly tabs: TabList;
   readonly agentTab: AgentTab;
+  readonly foreground: Foreground;
   readonly viewport: Viewport;
   readonly console: PageConsole;
   readonly downloads: Downloads;
@@ -37,7 +40,9 @@ export class RemoteBrowser {
     const supervisor = (this.supervisor = new Supervisor(connect, log));
     const tabs = (this.tabs = new TabList(supervisor));
     this.viewport = new Viewport(tabs, viewport, scale);
-    this.agentTab = new AgentTab(supervisor, tabs);
+    const front = new FrontTabs(tabs);
+    this.agentTab = new AgentTab(supervisor, tabs, front);
+    this.foreground = new Foreground(front);
     this.console = new PageConsole(tabs);
     this.downloads = new Downloads(supervisor, tabs, downloadFolder, maxFileBytes);
     this.video = new VideoEncoders(supervisor);

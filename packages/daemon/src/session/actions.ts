@@ -32,10 +32,11 @@ export class Actions extends Emitter<{ action: []; input: [Viewer, Tab, InputMes
   readonly #warned = new WeakSet<Viewer>();
 
   constructor(
-    { browser, clock, log }: SessionContext,
+    private readonly context: SessionContext,
     private readonly views: Views,
     private readonly gate: Gate,
   ) {
+    const { browser, clock, log } = context;
     super(log);
     views.on('stoppedActing', (viewer) => this.release(viewer));
     browser.tabs.on('added', (tab) => {
@@ -64,7 +65,9 @@ export class Actions extends Emitter<{ action: []; input: [Viewer, Tab, InputMes
     const { placement } = this.views.of(viewer);
     const tab = gesture ? placement.act(gesture) : placement.target;
     if (!tab && gesture === 'text') this.#warn(viewer, 'The tab closed, so what you typed was dropped.');
-    if (tab && deliberate) tab.presence.touch();
+    if (!tab || !deliberate) return tab;
+    tab.presence.touch();
+    this.context.browser.foreground.lendTo(tab);
     return tab;
   }
 

@@ -20,7 +20,7 @@ const BURST_OVER_MS = 250;
 const KEEPS_LAST_FRAME_SINCE = 156;
 
 /** One tab's pictures, from Chromium's screencast. It runs only while it has settings. */
-export class Screencast extends Emitter<{ picture: [CapturedImage] }> implements PictureSource {
+export class Screencast extends Emitter<{ picture: [CapturedImage]; running: [boolean] }> implements PictureSource {
   maxFps = 0;
   #ackAt = 0;
   #settings?: CaptureSettings;
@@ -44,9 +44,7 @@ export class Screencast extends Emitter<{ picture: [CapturedImage] }> implements
 
   configure(settings: CaptureSettings | undefined): void {
     if (isDeepStrictEqual(settings, this.#settings)) return;
-    // A tab in the background neither paints nor shows its caret unless it believes that it has the focus.
-    if (!settings || !this.#settings)
-      this.cdp.post('Emulation.setFocusEmulationEnabled', { enabled: Boolean(settings) });
+    this.emit('running', Boolean(settings));
     this.#settings = settings;
     this.#restart();
   }

@@ -1,6 +1,6 @@
 import { Emitter } from '../../emitter.js';
 import type { Supervisor } from '../connection/supervisor.js';
-import { FrontTabs } from './front-tabs.js';
+import type { FrontTabs } from './front-tabs.js';
 import type { TabList } from './tab-list.js';
 import type { Tab } from './tab.js';
 
@@ -16,16 +16,15 @@ export class AgentTab extends Emitter<{ change: [] }> {
   current?: Tab;
   /** By target id, the number of the agent's latest use of each tab. A tab that it never used has none. */
   readonly #lastUse = new Map<string, number>();
-  readonly #front: FrontTabs;
   #uses = 0;
   #timer?: NodeJS.Timeout;
 
   constructor(
     private readonly supervisor: Supervisor,
     private readonly tabs: TabList,
+    private readonly front: FrontTabs,
   ) {
     super(tabs.log);
-    this.#front = new FrontTabs(tabs);
     tabs.on('targets', (targets) => {
       this.#lastUse.clear();
       // Playwright reports a page some time after it opens, and by then the agent may have gone back to another.
@@ -54,7 +53,7 @@ export class AgentTab extends Emitter<{ change: [] }> {
   /** Starts on the caller's page, or on the tab that is in front in a browser that was running before we came. */
   async findFirst(): Promise<void> {
     await this.#readFront();
-    const tab = (await this.tabs.of(this.supervisor.connection?.first ?? null)) ?? this.#front.current.at(-1);
+    const tab = (await this.tabs.of(this.supervisor.connection?.first ?? null)) ?? this.front.current.at(-1);
     if (tab) this.moveTo(tab);
   }
 
@@ -99,7 +98,7 @@ export class AgentTab extends Emitter<{ change: [] }> {
 
   async #readFront(): Promise<Tab[]> {
     const { connection } = this.supervisor;
-    return connection ? this.#front.read(connection) : [];
+    return connection ? this.front.read(connection) : [];
   }
 
   async #followRaised(): Promise<void> {

@@ -9,10 +9,23 @@ export class FrontTabs {
   /** By the id of its "tab" target, which is unrelated to the id of its "page" target. */
   readonly #tabs = new Map<string, Tab>();
   #targetIds: string[] = [];
+  readonly #raisedByUs = new Set<Tab>();
 
   constructor(private readonly list: TabList) {}
 
-  /** Reads again, and resolves with the tabs that someone has brought forward since the last reading. */
+  /** False when that is not known, as in a browser that does not report its tab strips. */
+  isBehind(tab: Tab): boolean {
+    return this.current.length > 0 && this.list.all.length > 1 && !this.current.includes(tab);
+  }
+
+  async bringForward(tab: Tab): Promise<void> {
+    this.#raisedByUs.add(tab);
+    await tab.connection.cdp.attempt('Target.activateTarget', { targetId: tab.targetId });
+    await this.read(tab.connection);
+    this.#raisedByUs.delete(tab);
+  }
+
+  /** Reads again, and resolves with the tabs that someone else has brought forward since the last reading. */
   async read({ cdp }: Connection): Promise<Tab[]> {
     const answer = await cdp.attempt('Target.getTargets', { filter: [{ type: 'tab' }] });
     if (!answer) return [];
@@ -29,7 +42,9 @@ export class FrontTabs {
     this.current = targets.flatMap(
       ({ targetId, embedderData }) => (embedderData?.tabActive && this.#tabs.get(targetId)) || [],
     );
-    return oneClosed ? [] : this.current.filter((tab) => pairedBefore.has(tab) && !before.includes(tab));
+    return oneClosed
+      ? []
+      : this.current.filter((tab) => pairedBefore.has(tab) && !before.includes(tab) && !this.#raisedByUs.has(tab));
   }
 
   /** The address is all that the two kinds of target have in common. Tabs with the same one are paired in order. */

@@ -75,6 +75,7 @@ export class Tab extends Emitter<TabEvents> {
   readonly popups: Popups;
   readonly navigation: Navigation;
   readonly screencast: Screencast;
+  readonly #awakeFor = new Set<string>();
 
   constructor({ id, page, cdp, connection, target, openedBy }: TabParts, log: Log) {
     super(log);
@@ -97,6 +98,7 @@ export class Tab extends Emitter<TabEvents> {
     this.popups = new Popups(this);
     this.navigation = new Navigation(this);
     this.screencast = new Screencast(cdp, connection.version, log);
+    this.screencast.on('running', (running) => this.setAwake('watched', running));
     watchPickers(this);
     watchFileChoosers(this);
     cdp.on('Inspector.targetCrashed', () => this.emit('crashed'));
@@ -127,6 +129,13 @@ export class Tab extends Emitter<TabEvents> {
   async refreshTitle(): Promise<void> {
     const info = await this.cdp.attempt('Target.getTargetInfo');
     if (info) this.describe({ title: info.targetInfo.title });
+  }
+
+  /** A tab in the background neither paints nor shows its caret unless it believes that it has the focus. */
+  setAwake(reason: 'watched' | 'covered', awake: boolean): void {
+    const before = this.#awakeFor.size > 0;
+    this.#awakeFor[awake ? 'add' : 'delete'](reason);
+    if (before !== this.#awakeFor.size > 0) this.cdp.post('Emulation.setFocusEmulationEnabled', { enabled: !before });
   }
 
   setSize({ width, height }: Size): void {

@@ -1,0 +1,48 @@
+import type { FrontTabs } from './front-tabs.js';
+import type { Tab } from './tab.js';
+
+/**
+ * Chromium opens a select's list or a picker only in the front tab of a window, so a tab comes forward while a person
+ * acts in it. The tab that it covers goes on believing that it is in front, and gets its place back afterwards.
+ */
+export class Foreground {
+  #covered: Tab[] = [];
+  #borrower?: Tab;
+  #subscriptions: (() => void)[] = [];
+
+  constructor(private readonly front: FrontTabs) {}
+
+  /** Brings a tab forward before the person's next action, if it is behind another. */
+  lendTo(tab: Tab): void {
+    if (this.front.isBehind(tab)) tab.input.beforeNextAction('come forward', () => this.#raise(tab));
+  }
+
+  async #raise(tab: Tab): Promise<void> {
+    if (!this.front.isBehind(tab)) return;
+    const before = this.front.current.filter((other) => other !== this.#borrower);
+    for (const other of before) other.setAwake('covered', true);
+    this.#covered = [...new Set([...this.#covered, ...before])];
+    this.#borrower = tab;
+    for (const unsubscribe of this.#subscriptions) unsubscribe();
+    const returnIfDone = (): unknown =>
+      (tab.isClosed || !(tab.presence.active || tab.prompts.current)) && this.#return();
+    this.#subscriptions = [
+      tab.presence.on('change', returnIfDone),
+      tab.prompts.on('change', returnIfDone),
+      tab.on('closed', returnIfDone),
+    ];
+    await this.front.bringForward(tab);
+  }
+
+  async #return(): Promise<void> {
+    const [covered, borrower] = [this.#covered.filter(({ isClosed }) => !isClosed), this.#borrower];
+    for (const unsubscribe of this.#subscriptions.splice(0)) unsubscribe();
+    this.#covered = [];
+    this.#borrower = undefined;
+    // If the agent has brought a tab forward meanwhile, that one stays.
+    const isStillLent = borrower && (borrower.isClosed || !this.front.isBehind(borrower));
+    const owner = covered.findLast((tab) => this.front.isBehind(tab));
+    if (isStillLent && owner) await this.front.bringForward(owner);
+    for (const tab of covered) if (!this.#covered.includes(tab)) tab.setAwake('covered', false);
+  }
+}
