@@ -142,7 +142,7 @@ describe('the library', () => {
     third.send({ type: 'ping', sentAt: 1 });
     await third.waitFor('pong');
 
-    await button(first.page, 'Let go').click();
+    await button(first.page, 'Hand back').click();
     await sees(second.page, 'Your help is needed');
     await second.click({ x: 400, y: 100 });
     await sees(first.page, 'Someone else has control');

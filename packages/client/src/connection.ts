@@ -6,7 +6,7 @@ import { StreamError } from './stream-error.js';
 export type StreamState = 'connecting' | 'live' | 'reconnecting' | 'closed';
 
 /** The browser's `WebSocket`, or one like it, such as that of the `ws` package. */
-export type WebSocketConstructor = new (url: string) => { send(text: string): void; close(): void };
+export type WebSocketConstructor = new (url: string) => { send(text: string): void; close(code?: number): void };
 
 export interface ConnectionHost {
   WebSocket: WebSocketConstructor;
@@ -64,7 +64,7 @@ export class Connection {
 
   /** Gives up on the current socket and tries again. */
   drop(error: StreamError): void {
-    this.#abandon();
+    this.#abandon(CloseCode.LinkLost);
     if (this.state === 'live' && Date.now() - this.#openedAt > STABLE_AFTER_MS) this.#failures = 0;
     const ceiling = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures++);
     this.#timer = setTimeout(() => this.#try(), ceiling * (0.5 + Math.random() / 2));
@@ -86,14 +86,14 @@ export class Connection {
     if (isNews) this.host.onError(error);
   }
 
-  #abandon(): void {
+  #abandon(code?: number): void {
     this.#attempt++;
     clearTimeout(this.#timer);
     const socket = this.#socket;
     this.#socket = undefined;
     if (!socket) return;
     socket.onopen = socket.onmessage = socket.onclose = null;
-    socket.close();
+    socket.close(code);
   }
 
   #try(): void {
@@ -147,6 +147,7 @@ export class Connection {
         void this.#askWhy(url);
       } else if (code === CloseCode.TokenExpired && !this.host.renewsToken)
         this.close(new StreamError('refused', reason));
+      else if (code === CloseCode.Finished) this.close(new StreamError('finished', reason));
       else if (code === CloseCode.Idle) this.close(new StreamError('disconnected', reason));
       else this.drop(new StreamError('disconnected', reason || 'The connection was lost.'));
     };
@@ -160,6 +161,7 @@ export class Connection {
       const isOurs = response.headers.get('Content-Type')?.startsWith('text/plain');
       const reason = (await response.text()).slice(0, 300);
       if (!isOurs || !reason || openedAt !== this.#openedAt || this.state === 'closed') return;
+      if (response.status === 410) return this.close(new StreamError('finished', reason));
       if (response.status === 503) this.#enter(this.state, (this.#outage = new StreamError('unreachable', reason)));
       if (response.status !== 401 && response.status !== 403) return;
       if (!this.host.renewsToken || ++this.#refusals >= FRESH_TOKEN_TRIES)

@@ -41,7 +41,17 @@ export interface StreamEvents extends Omit<ServerMessages, 'frame' | 'error'> {
 export type LatestMessages = Partial<
   Pick<
     ServerMessages,
-    'hello' | 'status' | 'tabs' | 'navigation' | 'cursor' | 'focus' | 'prompt' | 'handoff' | 'video_status' | 'watching'
+    | 'hello'
+    | 'status'
+    | 'tabs'
+    | 'navigation'
+    | 'cursor'
+    | 'focus'
+    | 'prompt'
+    | 'handoff'
+    | 'video_status'
+    | 'watching'
+    | 'control'
   >
 >;
 
@@ -56,4 +66,5 @@ export const STATE_TYPES: readonly string[] = [
   'handoff',
   'video_status',
   'watching',
+  'control',
 ] satisfies (keyof LatestMessages)[];

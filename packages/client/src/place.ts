@@ -3,8 +3,10 @@ import type { ClientMessage, ServerMessages, UrlSettings } from '@browser-stream
 // As long as the server keeps a busy person on their tab.
 const BUSY_MS = 5000;
 
-/** The tab that a viewer is on, so that a new connection does not carry a person's typing into another. */
+/** What a new connection takes over from a lost one: control, and the tab, so that typing does not move to another. */
 export class Place {
+  /** Set while this viewer holds control. */
+  seat?: string;
   #watching?: ServerMessages['watching'];
   #typedAt = -Infinity;
 
@@ -16,9 +18,10 @@ export class Place {
     if (type === 'input_keyboard' || type === 'input_text' || type === 'stay') this.#typedAt = Date.now();
   }
 
-  toResume(): Pick<UrlSettings, 'tab' | 'tabMode'> {
+  toResume(): Pick<UrlSettings, 'tab' | 'tabMode' | 'seat'> {
     const { mode, tabId } = this.#watching ?? {};
-    const stays = mode === 'chosen' || (mode === 'following' && Date.now() - this.#typedAt < BUSY_MS);
-    return stays && tabId ? { tab: tabId, tabMode: mode } : {};
+    const { seat } = this;
+    const stays = mode === 'chosen' || (mode === 'following' && (seat || Date.now() - this.#typedAt < BUSY_MS));
+    return stays && tabId ? { tab: tabId, tabMode: mode, seat } : { seat };
   }
 }

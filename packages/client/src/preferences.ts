@@ -27,7 +27,7 @@ export class Preferences {
   constructor(private readonly source: URL) {}
 
   /** The URL for a new connection, which starts from these settings. `place` is where the last one was. */
-  toUrl(extensions: Extension[], token: string | undefined, place: Pick<UrlSettings, 'tab' | 'tabMode'>): URL {
+  toUrl(extensions: Extension[], token: string | undefined, place: UrlSettings): URL {
     const url = new URL(this.source);
     const written = readUrlSettings(url.searchParams);
     const pacing = this.#wantedPacing([]) === 'push' ? 'push' : 'ack';
@@ -42,7 +42,8 @@ export class Preferences {
       ext: extensions.filter((name) => written.ext?.includes(name) ?? true),
       viewWidth: clampDimension(viewSize?.width),
       viewHeight: clampDimension(viewSize?.height),
-      ...(this.#pinnedTab ? { tab: this.#pinnedTab, tabMode: 'pinned' } : place),
+      ...place,
+      ...(this.#pinnedTab && { tab: this.#pinnedTab, tabMode: 'pinned' }),
       token,
     });
     return url;

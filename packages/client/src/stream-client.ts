@@ -129,9 +129,21 @@ export class StreamClient extends Emitter<StreamEvents> {
     };
   }
 
-  /** False for the `view` role, and while another viewer holds control in a hand-off. */
+  /** The time on the server's clock, in which `expiresAt` and `returnsAt` are given. */
+  get serverTime(): number {
+    return this.#heartbeat.serverNow();
+  }
+
+  /** Whether this viewer holds control. */
+  get holdsControl(): boolean {
+    const { hello, handoff, control } = this.#latest;
+    return hello !== undefined && (control ?? handoff?.request)?.holder === hello.viewerId;
+  }
+
+  /** Whether this viewer's input would count. It does not for the `view` role, or when it is someone else's turn. */
   get canControl(): boolean {
-    const { hello, handoff } = this.#latest;
+    const { hello, handoff, control } = this.#latest;
+    if (control) return control.mayAct;
     const holder = handoff?.request?.holder ?? hello?.viewerId;
     return hello?.role !== 'view' && holder === hello?.viewerId;
   }
@@ -159,6 +171,15 @@ export class StreamClient extends Emitter<StreamEvents> {
     const allowed =
       isGranted(this.#granted, message.type) && maySend(this.#latest.hello?.role ?? 'control', message.type);
     return allowed && this.#connection.send(JSON.stringify(message));
+  }
+
+  /** Asks for control. The next `control` message says who holds it. */
+  takeOver(): boolean {
+    return this.#sendControl('take');
+  }
+
+  handBack(): boolean {
+    return this.#sendControl('release');
   }
 
   /** Shows this viewer another tab. The agent and other viewers stay where they are. */
@@ -197,6 +218,15 @@ export class StreamClient extends Emitter<StreamEvents> {
     const tiles = accepts.includes('tiles');
     const video = tiles && accepts.includes('video') && !this.#videoRefused;
     return EXTENSIONS.filter((name) => (name !== 'tiles.1' || tiles) && (name !== 'video.1' || video));
+  }
+
+  /** A daemon of the first release has control only within a hand-off. */
+  #sendControl(action: 'take' | 'release'): boolean {
+    const id = this.#latest.handoff?.request?.id;
+    return (
+      this.send({ type: 'control_action', action }) ||
+      (id !== undefined && this.send({ type: 'handoff_action', id, action }))
+    );
   }
 
   #sendSettings(): void {
@@ -263,6 +293,8 @@ export class StreamClient extends Emitter<StreamEvents> {
     if (message.type === 'url') this.#url = message.url;
     if (message.type === 'tabs') this.#url = message.tabs.find((tab) => tab.active)?.url ?? this.#url;
     if (message.type === 'watching') this.#place.noteWatching(message);
+    if (message.type === 'control') this.#place.seat = message.seat;
+    if (message.type === 'finished') this.#connection.close(new StreamError('finished', message.reason));
     if (message.type === 'pong') this.#heartbeat.pong(message.sentAt, message.timestamp);
     if (message.type === 'hello') {
       this.#sendSettings();

@@ -8,6 +8,8 @@ export type StreamErrorCode =
   | 'refused'
   /** The connection ended. The message has the server's reason, if it gave one. */
   | 'disconnected'
+  /** The job is over. The message is the reason that it was closed with. */
+  | 'finished'
   /** The server sent a malformed message. */
   | 'protocol'
   /** A picture could not be decoded or painted. */

@@ -1,3 +1,4 @@
+import type { ControlRule } from '@browser-stream/protocol';
 import type { Size } from './size.js';
 import type { ServeOptions } from './server/served.js';
 
@@ -13,6 +14,10 @@ export interface StreamOptions extends ServeOptions {
   maxFileBytes?: number;
   /** Lets a viewer with `fit="resize"` size the page. On by default only for a browser that the daemon launched. */
   allowResize?: boolean;
+  /** Who may act: anyone (`shared`, the default), whoever took over (`turns`), or only during a hand-off (`handoff`). */
+  control?: ControlRule;
+  /** Control goes back to the agent when its holder has been idle this long. Two minutes by default, and 0 is never. */
+  controlIdleMs?: number;
 }
 
 /** How the daemon gets its browser, and when it ends. */
@@ -55,6 +60,24 @@ export interface HandoffOptions {
   timeout?: number;
   /** Withdraws the request, which then rejects. */
   signal?: AbortSignal;
+}
+
+/** Options of `agentTurn`. */
+export interface TurnOptions {
+  /** Stops the wait, which then rejects. */
+  signal?: AbortSignal;
+}
+
+/** What `agentTurn` resolves with. */
+export interface TurnResult {
+  /** Whether the person who was waited for acted on the browser. If so, look at the page again before going on. */
+  changed: boolean;
+}
+
+/** Options of `close`. */
+export interface CloseOptions {
+  /** Says that the job is over. Viewers show this, and do not try to come back. */
+  reason?: string;
 }
 
 /** A finished recording. */

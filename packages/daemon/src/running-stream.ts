@@ -7,6 +7,7 @@ import { launcher } from './browser/connection/launch.js';
 import { RemoteBrowser } from './browser/remote-browser.js';
 import { DEFAULT_VIEWPORT } from './browser/tabs/viewport.js';
 import { warmUp } from './encode/warm-up.js';
+import { LIMITS } from './limits.js';
 import { Log } from './log/log.js';
 import type { DaemonOptions } from './options.js';
 import { createScratch, removeFolder } from './scratch.js';
@@ -19,6 +20,14 @@ import { IdleTimer } from './timing/idle-timer.js';
 
 const DEFAULT_FILE_BYTES = 100 * 1024 * 1024;
 
+function checkOptions({ scale = 1, control = 'shared', controlIdleMs = 0 }: DaemonOptions): void {
+  if (!(scale >= 1 && scale <= 4)) throw new RangeError(`A scale of ${scale} is out of range. Use 1 to 4.`);
+  if (!['shared', 'turns', 'handoff'].includes(control))
+    throw new RangeError(`"${control}" is not a rule for \`control\`. Use shared, turns or handoff.`);
+  if (!(controlIdleMs >= 0 && controlIdleMs <= LIMITS.durationMs))
+    throw new RangeError('`controlIdleMs` must be in milliseconds, from 0 (never) to 24 days.');
+}
+
 /** A browser, its session and its server: the place where the layers are put together, started and ended. */
 export class RunningStream {
   readonly browser: RemoteBrowser;
@@ -27,6 +36,7 @@ export class RunningStream {
   readonly idle: IdleTimer;
   /** Resolves when the stream has ended, for whatever reason. */
   readonly closed: Promise<void>;
+  readonly #backend: SessionBackend;
   #markClosed = (): void => {};
   #closing?: Promise<void>;
   #started = false;
@@ -34,8 +44,7 @@ export class RunningStream {
   /** Launches or attaches, unless `borrow` gives a browser. If it rejects, nothing is left running. */
   static async start(options: DaemonOptions, borrow?: Connector, signal?: AbortSignal): Promise<RunningStream> {
     const url = options.url === undefined ? undefined : parseAddress(options.url);
-    const { scale = 1 } = options;
-    if (!(scale >= 1 && scale <= 4)) throw new RangeError(`A scale of ${scale} is out of range. Use 1 to 4.`);
+    checkOptions(options);
 
     const log = new Log(options.logger);
     const scratch = await createScratch(log);
@@ -73,15 +82,17 @@ export class RunningStream {
     const allowResize = options.allowResize ?? !foreign;
     const settings = { ...options, allowResize, maxFileBytes, scratch };
     const session = (this.session = new Session({ browser, clock, log, transfers, settings }));
-    this.endpoint = new Endpoint(new SessionBackend(session, transfers), options, log);
+    this.#backend = new SessionBackend(session, transfers);
+    this.endpoint = new Endpoint(this.#backend, options, log);
     this.closed = new Promise((resolve) => (this.#markClosed = resolve));
     this.idle = new IdleTimer(
       clock,
       idleTimeoutMs,
-      () => session.handoff.pending || browser.recorder.recording,
+      () => session.handoff.pending || session.agentTurn.isPaused || browser.recorder.recording,
       log.guard('closing', () => this.close(CloseCode.Idle, 'The browser was closed after being idle.')),
     );
     session.actions.on('action', () => this.idle.touch());
+    session.agentActivity.on('acted', () => this.idle.touch());
     browser.tabs.on('added', (tab) => tab.on('navigated', () => this.idle.touch()));
     browser.supervisor.on('ended', () => this.close(CloseCode.Shutdown, 'The browser was closed.'));
   }
@@ -89,6 +100,15 @@ export class RunningStream {
   /** Never rejects. A step that fails is logged, and the others are still taken. */
   close(code: number = CloseCode.Shutdown, reason = 'The stream was shut down.'): Promise<void> {
     return (this.#closing ??= this.#close(code, reason).finally(this.#markClosed));
+  }
+
+  /** Closes. With a reason, viewers are told that the job is over for good. */
+  async finish(typed: string | undefined): Promise<void> {
+    const reason = String(typed ?? '').trim();
+    if (reason.length > LIMITS.captionChars)
+      throw new RangeError(`Give the reason in at most ${LIMITS.captionChars} characters.`);
+    if (reason && !this.#closing) this.#backend.finish(reason);
+    await (reason ? this.close(CloseCode.Finished, reason) : this.close());
   }
 
   async #start(url: URL | undefined, signal: AbortSignal | undefined): Promise<void> {
@@ -111,7 +131,7 @@ export class RunningStream {
   async #close(code: number, reason: string): Promise<void> {
     const { browser, log } = this;
     this.idle.stop();
-    this.session.handoff.abandon();
+    this.session.stop();
     if (browser.recorder.recording) await browser.recorder.stop().catch(log.unexpected('finishing a recording'));
     await this.endpoint.shut(code, reason).catch(log.unexpected('closing the server'));
     await browser.supervisor.stop().catch(log.unexpected('closing the browser'));

@@ -1,6 +1,7 @@
 import { borrower } from './browser/connection/borrow.js';
 import type { HandoffOutcome, StreamEvents, StreamStats } from './log/events.js';
-import type { DaemonOptions, HandoffOptions, PlaywrightPage, Recording, StreamPageOptions } from './options.js';
+import type { CloseOptions, DaemonOptions, HandoffOptions, PlaywrightPage, Recording } from './options.js';
+import type { StreamPageOptions, TurnOptions, TurnResult } from './options.js';
 import { RunningStream } from './running-stream.js';
 import { openProxy } from './server/proxy/proxy.js';
 import type { ProxyOptions, Served } from './server/served.js';
@@ -11,6 +12,12 @@ export interface Stream extends Served {
   readonly closed: Promise<void>;
   /** Shows a request to present and later viewers, and waits for one of them to answer it. */
   handoff(instructions: string, options?: HandoffOptions): Promise<HandoffOutcome>;
+  /** Resolves when no person holds control. An agent that is not behind `agentUrl()` calls it before each step. */
+  agentTurn(options?: TurnOptions): Promise<TurnResult>;
+  /** Shows viewers a caption, such as what the agent is about to do. Empty text takes it away. */
+  say(text: string): void;
+  /** Tells the viewers, and frees everything. */
+  close(options?: CloseOptions): Promise<void>;
   /** Records the agent's tab to an MP4 file, and resolves with its full path. */
   startRecording(file: string, options?: { overwrite?: boolean }): Promise<string>;
   /** Finishes the file, and says where it is and whether the recording ended early. */
@@ -25,14 +32,19 @@ export interface Stream extends Served {
 export interface Daemon extends Stream {
   /** The address by which an agent or a test drives the browser. It changes after a relaunch. */
   cdpUrl(): string | undefined;
+  /** The same on the stream's own port, with a token. It survives a relaunch, and waits while a person holds control. */
+  agentUrl(): string;
 }
 
 function toStream(running: RunningStream): Stream {
   const { session, browser, endpoint, log } = running;
   return {
     ...endpoint.toServed(() => running.close()),
+    close: (options) => running.finish(options?.reason),
+    agentTurn: (options) => session.agentTurn.wait(options),
+    say: (text) => session.agentActivity.say(text),
     closed: running.closed,
-    handoff: (instructions, options) => session.handoff.ask(instructions, options),
+    handoff: async (instructions, options) => session.handoff.ask(instructions, options).outcome,
     startRecording: (file, options) => browser.recorder.start(browser.agentTab.current, file, options?.overwrite),
     stopRecording: () => browser.recorder.stop(),
     on: (name, listener) => log.on(name, listener),
@@ -54,7 +66,11 @@ export async function streamPage(
 /** Launches a browser, or attaches to one, and streams it: `browser-stream serve` as a function. */
 export async function startDaemon(options: DaemonOptions = {}): Promise<Daemon> {
   const running = await RunningStream.start(options);
-  return { ...toStream(running), cdpUrl: () => running.browser.supervisor.connection?.cdpUrl };
+  return {
+    ...toStream(running),
+    cdpUrl: () => running.browser.supervisor.connection?.cdpUrl,
+    agentUrl: () => running.endpoint.agentUrl,
+  };
 }
 
 /** Puts tokens, roles and origin checks before any stream server, agent-browser's included. */

@@ -4,7 +4,9 @@ import { html, LitElement, nothing, type CSSResultGroup } from 'lit';
 import { property } from 'lit/decorators/property.js';
 import { classMap } from 'lit/directives/class-map.js';
 import { styles } from './element.styles.js';
+import { AgentController } from './controllers/agent.js';
 import { ConnectionController } from './controllers/connection.js';
+import { ControlController } from './controllers/control.js';
 import { FocusController } from './controllers/focus.js';
 import { HandoffController } from './controllers/handoff.js';
 import { InputController } from './controllers/input.js';
@@ -18,6 +20,7 @@ import { words } from './views/parts.js';
 import { obstacleOf, recordingView, statusView } from './views/status.js';
 import { tabHints } from './views/tabs.js';
 import { toolbar } from './views/toolbar.js';
+import { turnStyles } from './views/turns.styles.js';
 import { viewStyles } from './views/views.styles.js';
 
 const keyword = (text: string | null): string | undefined => text?.trim().toLowerCase() || undefined;
@@ -42,6 +45,8 @@ const keepInside = (event: Event): void => event.stopPropagation();
  * @fires {CustomEvent} stream-download - A download changed; cancel it to offer the file yourself.
  * @fires {CustomEvent} stream-notice - The server has something to tell the person; cancel it to show it yourself.
  * @fires {CustomEvent<HandoffDetail>} stream-handoff - A request for help changed; cancel it to draw your own.
+ * @fires {CustomEvent<ControlDetail>} stream-control - Control changed hands, or someone came or went; cancel it to draw your own.
+ * @fires {CustomEvent} stream-agent - The agent acted or spoke; cancel it to draw that yourself.
  *
  * @slot idle - Replaces the view shown while there is no `src`.
  * @slot connecting - Replaces the view shown until the first picture.
@@ -49,6 +54,7 @@ const keepInside = (event: Event): void => event.stopPropagation();
  * @slot reconnecting - Replaces the view shown over the last picture after a connection is lost.
  * @slot waiting - Replaces the view shown while the server has no browser.
  * @slot tab-closed - Replaces the view shown when the tab that `tab` names is not open.
+ * @slot finished - Replaces the view shown when the job was closed with a reason.
  * @slot closed - Replaces the view shown once the element has stopped trying.
  * @slot ok-label - Rewords the OK button; every other label has a `-label` slot like it.
  *
@@ -69,6 +75,9 @@ const keepInside = (event: Event): void => event.stopPropagation();
  * @csspart download - An offered download.
  * @csspart notice - A notice.
  * @csspart handoff - The request for help.
+ * @csspart control - Who holds control and who else is there, with the button to take over or hand back.
+ * @csspart agent-pointer - The agent's pointer.
+ * @csspart caption - What the agent is doing or has said.
  * @csspart recording - The badge shown while the tab is recorded.
  *
  * @cssprop --browser-stream-accent - The colour of main buttons, highlights and focus rings.
@@ -81,7 +90,7 @@ const keepInside = (event: Event): void => event.stopPropagation();
  */
 export class BrowserStreamElement extends LitElement {
   /** @internal */
-  static override styles: CSSResultGroup = [styles, viewStyles];
+  static override styles: CSSResultGroup = [styles, viewStyles, turnStyles];
 
   /** The stream's address, with any settings in its query. */
   @property() src: string | undefined;
@@ -101,6 +110,9 @@ export class BrowserStreamElement extends LitElement {
   /** Shows tabs, the address bar, back, forward, reload and full screen. */
   @property({ type: Boolean, reflect: true }) controls = false;
 
+  /** Draws neither the agent's pointer nor its captions. */
+  @property({ attribute: 'hide-agent', type: Boolean, reflect: true }) hideAgent = false;
+
   /** The id of a tab to stay on; without it, the element follows the agent. */
   @property() tab: string | undefined;
 
@@ -110,7 +122,9 @@ export class BrowserStreamElement extends LitElement {
   readonly #visibility = new VisibilityController(this);
   readonly #size = new SizeController(this, () => this.fit === 'resize' && this.#visibility.visible);
   readonly #tray = new TrayController(this);
-  readonly #handoff = new HandoffController(this);
+  readonly #control = new ControlController(this, () => this.focus());
+  readonly #handoff = new HandoffController(this, this.#control);
+  readonly #agent = new AgentController(this);
   readonly #input = new InputController(this, (error) => this.#report(error));
   readonly #typing = new TypingController(this);
   readonly #prompt = new PromptController(this, this.#typing, () => this.focus());
@@ -123,7 +137,7 @@ export class BrowserStreamElement extends LitElement {
       viewSize: this.#size.viewSize,
       tab: this.tab ?? undefined,
     }),
-    [this.#size, this.#tray, this.#handoff, this.#input, this.#prompt],
+    [this.#size, this.#tray, this.#handoff, this.#control, this.#agent, this.#input, this.#prompt],
   );
 
   constructor() {
@@ -163,12 +177,22 @@ export class BrowserStreamElement extends LitElement {
       obstructed,
       blank: !this.#connection.ratio,
       pointed: input.pointed,
+      held: Boolean(this.client?.holdsControl),
     };
+    // A request for help shows these things in its own bar.
+    const control = this.#handoff.isShown ? nothing : this.#control.render();
     return html`<div class="frame" @keydown=${keepInside} @keyup=${keepInside} @keypress=${keepInside}>
-      ${this.controls ? toolbar(this, () => this.focus()) : nothing} ${this.#handoff.render()}
-      <div class=${classMap(stage)} part="stage" @pointerdown=${input.notePointer} @focusout=${input.noteFocusLeft}>
+      ${this.controls ? toolbar(this, () => this.focus(), control) : nothing} ${this.#handoff.render()}
+      <div
+        class=${classMap(stage)}
+        part="stage"
+        @pointerdown=${input.notePointer}
+        @click=${this.#control.noteClick}
+        @focusout=${input.noteFocusLeft}
+      >
         <canvas part="screen" role="img" aria-label="Picture of the remote page"></canvas>
         <div class="ring" aria-hidden="true"><span>${words('leave-hint', 'Shift+Esc to leave')}</span></div>
+        ${this.hideAgent ? nothing : this.#agent.render()} ${this.controls ? nothing : control}
         <div class="badges" aria-live="polite">
           ${this.controls ? nothing : tabHints(this)} ${recordingView(this.client)}
         </div>

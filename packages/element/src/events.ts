@@ -26,6 +26,14 @@ export interface HandoffDetail {
   act(action: ClientMessages['handoff_action']['action']): void;
 }
 
+/** Who holds control and who else is there, with the means to take it. */
+export type ControlDetail = ServerMessages['control'] & {
+  /** This viewer's own id among the `people`. */
+  viewerId: number;
+  takeOver(): void;
+  handBack(): void;
+};
+
 /** The events of `<browser-stream>`. */
 export interface BrowserStreamEventMap {
   'stream-frame': CustomEvent<PaintedFrame>;
@@ -39,9 +47,18 @@ export interface BrowserStreamEventMap {
   'stream-download': CustomEvent<ServerMessages['download']>;
   'stream-notice': CustomEvent<ServerMessages['notice']>;
   'stream-handoff': CustomEvent<HandoffDetail>;
+  'stream-control': CustomEvent<ControlDetail>;
+  'stream-agent': CustomEvent<ServerMessages['agent']>;
 }
 
-const CANCELABLE: readonly string[] = ['stream-prompt', 'stream-download', 'stream-notice', 'stream-handoff'];
+const CANCELABLE: readonly string[] = [
+  'stream-prompt',
+  'stream-download',
+  'stream-notice',
+  'stream-handoff',
+  'stream-control',
+  'stream-agent',
+];
 
 /** Returns false if the host cancelled the event, to draw the thing itself. */
 export function announce<Type extends keyof BrowserStreamEventMap>(

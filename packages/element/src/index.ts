@@ -2,7 +2,14 @@ import { BrowserStreamElement } from './element.js';
 import type { BrowserStreamEventMap } from './events.js';
 
 export { BrowserStreamElement };
-export type { BrowserStreamEventMap, ElementState, HandoffDetail, PromptAnswer, PromptDetail } from './events.js';
+export type {
+  BrowserStreamEventMap,
+  ControlDetail,
+  ElementState,
+  HandoffDetail,
+  PromptAnswer,
+  PromptDetail,
+} from './events.js';
 
 declare global {
   interface HTMLElementTagNameMap {

@@ -24,6 +24,8 @@ const events: Record<keyof BrowserStreamEventProps, keyof BrowserStreamEventMap>
   onStreamDownload: 'stream-download',
   onStreamNotice: 'stream-notice',
   onStreamHandoff: 'stream-handoff',
+  onStreamControl: 'stream-control',
+  onStreamAgent: 'stream-agent',
 };
 
 /** `<browser-stream>` for React. Its props are the element's properties, and its `ref` is the element. */

@@ -59,6 +59,7 @@ const extensionClientFields = {
   watch: { mode: v.picklist(WATCH_MODES), tabId: optionalString },
   stay: {},
   open_popup: { id: count },
+  control_action: { action: v.picklist(['take', 'release']) },
   resize: { width: count, height: count },
   handoff_action: { id: count, action: v.picklist(['take', 'release', 'done', 'decline']) },
 };

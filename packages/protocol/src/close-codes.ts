@@ -12,4 +12,8 @@ export const CloseCode = {
   Idle: 4002,
   /** The viewer's token expired. */
   TokenExpired: 4003,
+  /** The job is over, and the stream will not come back. */
+  Finished: 4004,
+  /** Sent by a client or a proxy that gave up on a link, and means to come back. */
+  LinkLost: 4005,
 } as const;

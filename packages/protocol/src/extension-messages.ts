@@ -1,5 +1,15 @@
 import * as v from 'valibot';
-import { boolean, count, number, optionalBoolean, optionalCount, optionalString, rect, string } from './fields.js';
+import {
+  boolean,
+  count,
+  number,
+  optionalBoolean,
+  optionalCount,
+  optionalNumber,
+  optionalString,
+  rect,
+  string,
+} from './fields.js';
 import { WATCH_MODES } from './settings.js';
 
 const role = v.picklist(['view', 'control']);
@@ -48,9 +58,18 @@ const focusedField = v.object({ inputMode: string, secret: boolean, caret: rect 
 /** The text field that has the remote focus. */
 export type FocusedField = v.InferOutput<typeof focusedField>;
 
-const handoffRequest = v.object({ id: count, instructions: string, holder: v.nullable(count) });
+const handoffRequest = v.object({
+  id: count,
+  instructions: string,
+  holder: v.nullable(count),
+  expiresAt: optionalNumber,
+});
 /** A request for a person's help. `holder` is the id of the viewer that has control. */
 export type HandoffRequest = v.InferOutput<typeof handoffRequest>;
+
+const controlRule = v.picklist(['shared', 'turns', 'handoff']);
+/** Who may act: anyone, only whoever took over, or only whoever took over during a hand-off. */
+export type ControlRule = v.InferOutput<typeof controlRule>;
 
 export const extensionServerFields = {
   hello: {
@@ -84,6 +103,23 @@ export const extensionServerFields = {
     tabId: v.nullable(string),
     agentTabId: v.nullable(string),
     asking: v.array(string),
+  },
+  control: {
+    rule: controlRule,
+    holder: v.nullable(count),
+    people: v.array(v.object({ id: count, role, user: optionalString, away: optionalBoolean })),
+    mayAct: boolean,
+    mayTake: boolean,
+    agent: v.picklist(['paused', 'working', 'unknown']),
+    returnsAt: optionalNumber,
+    seat: optionalString,
+  },
+  finished: { reason: string },
+  agent: {
+    action: v.picklist(['move', 'click', 'type', 'scroll', 'navigate', 'say']),
+    x: optionalNumber,
+    y: optionalNumber,
+    text: optionalString,
   },
   handoff: { request: v.nullable(handoffRequest) },
 };

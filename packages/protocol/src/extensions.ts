@@ -17,6 +17,8 @@ export const EXTENSIONS = [
   'resize.1',
   'handoff.1',
   'tabs.1',
+  'control.1',
+  'agent.1',
 ] as const;
 /** The versioned name of an extension. */
 export type Extension = (typeof EXTENSIONS)[number];
@@ -49,6 +51,9 @@ const SERVER_MESSAGES: Record<ServerMessage['type'], Carrier> = {
   navigation: 'navigation.1',
   watching: 'tabs.1',
   handoff: 'handoff.1',
+  control: 'control.1',
+  finished: 'control.1',
+  agent: 'agent.1',
 };
 
 /** With the least role that may send each. Those open to `view` affect only the sender's own stream. */
@@ -70,6 +75,7 @@ const CLIENT_MESSAGES: Record<ClientMessage['type'], [Carrier, Role]> = {
   watch: ['tabs.1', 'view'],
   stay: ['tabs.1', 'view'],
   open_popup: ['tabs.1', 'control'],
+  control_action: ['control.1', 'control'],
   resize: ['resize.1', 'control'],
   handoff_action: ['handoff.1', 'control'],
 };

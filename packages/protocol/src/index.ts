@@ -1,6 +1,6 @@
 export type { FrameMetadata, TabInfo } from './base-messages.js';
 export { CloseCode } from './close-codes.js';
-export type { FocusedField, HandoffRequest, Prompt, Role } from './extension-messages.js';
+export type { ControlRule, FocusedField, HandoffRequest, Prompt, Role } from './extension-messages.js';
 export { EXTENSIONS, extensionsFor, isGranted, maySend, type Extension } from './extensions.js';
 export type { Rect } from './fields.js';
 export { sniffImage, type ImageHeader } from './image-header.js';

@@ -21,6 +21,8 @@ export interface UrlSettings {
   /** The id of the tab to start on. It is `pinned` unless `tabMode` says otherwise. */
   tab?: string;
   tabMode?: WatchMode;
+  /** From a `control` message. With it, a new connection holds the control that a lost one held. */
+  seat?: string;
 }
 
 /** The part of `URLSearchParams` that the settings need. */
@@ -69,6 +71,7 @@ export function readUrlSettings(query: Query): UrlSettings {
     viewHeight: clampDimension(query.get('viewHeight')),
     tab: query.get('tab')?.trim().toLowerCase().slice(0, 32) || undefined,
     tabMode: WATCH_MODES.find((mode) => mode === query.get('tabMode')?.trim().toLowerCase()),
+    seat: query.get('seat')?.slice(0, 64) || undefined,
     token: query.get('token')?.trim() || undefined,
   };
 }

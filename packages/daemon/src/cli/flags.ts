@@ -5,7 +5,12 @@ import { LOG_FORMATS, LOG_LEVELS, type LogSettings } from './log-settings.js';
 import { decimal, duration, oneOf, port, size, wholeNumber } from './values.js';
 
 export type CommandOptions = DaemonOptions & LogSettings & { session: string };
-type Flags = CommandOptions & { allowOrigin?: string[]; idleTimeout?: number; maxFileSize?: number };
+type Flags = CommandOptions & {
+  allowOrigin?: string[];
+  idleTimeout?: number;
+  controlIdle?: number;
+  maxFileSize?: number;
+};
 
 export function withServerFlags(command: Command): Command {
   return command
@@ -34,6 +39,12 @@ export function withDaemonFlags(command: Command): Command {
     .option('--scale <factor>', 'device pixels for each CSS pixel, 1 to 4; 2 is sharp on HiDPI screens', decimal)
     .option('--cdp <url or port>', 'attach to a running browser rather than launch one')
     .option('--allow-resize', 'let viewers resize an attached browser')
+    .option(
+      '--control <rule>',
+      'who may act: shared (anyone), turns (whoever took over) or handoff (only when asked)',
+      oneOf(['shared', 'turns', 'handoff'], { 'hand-off': 'handoff' }),
+    )
+    .option('--control-idle <time>', 'return control from someone idle this long; 0 is never (default: 2m)', duration)
     .option('--executable-path <path>', 'the Chrome or Chromium to launch')
     .option('--profile <dir>', 'keep cookies and storage in this folder')
     .option('--no-cdp-port', 'open no debugging port, which any local user could reach')
@@ -47,13 +58,14 @@ export function withDaemonFlags(command: Command): Command {
 
 /** A command's flags laid over the variables. */
 export function optionsOf(command: Command): CommandOptions {
-  const { allowOrigin, idleTimeout, maxFileSize, ...flags } = command.optsWithGlobals<Flags>();
+  const { allowOrigin, idleTimeout, controlIdle, maxFileSize, ...flags } = command.optsWithGlobals<Flags>();
   const environment = readEnvironment();
   return {
     ...environment,
     ...flags,
     allowOrigins: allowOrigin,
     idleTimeoutMs: idleTimeout ?? environment.idleTimeoutMs,
+    controlIdleMs: controlIdle,
     maxFileBytes: maxFileSize && maxFileSize * 1024 * 1024,
   };
 }

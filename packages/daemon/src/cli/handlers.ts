@@ -26,7 +26,7 @@ export interface StreamStatus {
 /** What a running daemon answers on its control socket. */
 export interface Handlers {
   open(url: string): Promise<Addresses & { url: string; title: string }>;
-  close(): Promise<{ closed: true }>;
+  close(reason?: string): Promise<{ closed: true }>;
   status(): StreamStatus;
   enable(port?: number): Promise<StreamStatus>;
   disable(): Promise<{ disabled: true }>;
@@ -34,6 +34,8 @@ export interface Handlers {
   stopScreencast(): { stopped: true };
   setViewport(size: Size): Promise<Size>;
   cdpUrl(): { cdpUrl: string };
+  agentUrl(): { agentUrl: string };
+  say(text: string): { said: true };
   token(options: TokenOptions): Promise<{ token: string }>;
   handoff(
     request: { instructions: string; timeout?: number },
@@ -70,7 +72,7 @@ export function streamHandlers(stream: RunningStream): Handlers {
       const { url, title } = await browser.open(parseAddress(typed));
       return { url, title, ...(await addressesOf(endpoint)) };
     },
-    close: () => stream.close().then(() => ({ closed: true })),
+    close: (reason) => stream.finish(reason).then(() => ({ closed: true })),
     enable: (port) => endpoint.open(port).then(status),
     async disable() {
       if (!status().enabled)
@@ -87,7 +89,7 @@ export function streamHandlers(stream: RunningStream): Handlers {
       return { stopped: true };
     },
     handoff: async ({ instructions, timeout }, signal) => ({
-      outcome: await session.handoff.ask(instructions, { timeout, signal }),
+      outcome: await session.handoff.ask(instructions, { timeout, signal }).outcome,
     }),
     startRecording: async ({ file, overwrite }) => ({
       started: true,
@@ -99,6 +101,14 @@ export function streamHandlers(stream: RunningStream): Handlers {
       const { cdpUrl } = browser.supervisor.require();
       if (!cdpUrl) throw new Error('This browser has no debugging port. Start it without --no-cdp-port.');
       return { cdpUrl };
+    },
+    agentUrl() {
+      if (!status().enabled) throw new Error('Streaming is disabled. Turn it on with "browser-stream stream enable".');
+      return { agentUrl: endpoint.agentUrl };
+    },
+    say(text) {
+      session.agentActivity.say(text);
+      return { said: true };
     },
     token: async (options) => ({ token: await endpoint.access.createToken(options) }),
   };

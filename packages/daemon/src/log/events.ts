@@ -11,14 +11,22 @@ export interface Logger {
 /** How a request for help ended. */
 export type HandoffOutcome = 'done' | 'declined' | 'timeout';
 
+/** Why a person stopped holding control. */
+export type ControlEnding = 'handed-back' | 'left' | 'idle' | 'handoff-ended' | 'closed';
+
 /** What `stream.on()` can listen for, with what each listener is given. */
 export interface StreamEvents {
-  'viewer-joined': { viewerId: number; role: Role };
-  'viewer-left': { viewerId: number; role: Role };
+  'viewer-joined': { viewerId: number; role: Role; user?: string | undefined };
+  'viewer-left': { viewerId: number; role: Role; user?: string | undefined };
   /** A connection or a request was turned away. */
   refused: { status: number; reason: string; address: string | undefined };
   'handoff-started': { handoffId: number };
   'handoff-ended': { handoffId: number; outcome: HandoffOutcome | 'withdrawn' };
+  'control-taken': { viewerId: number; user: string | undefined };
+  'control-returned': { viewerId: number; user: string | undefined; ending: ControlEnding };
+  /** An agent came or went at the stream's own CDP address. */
+  'agent-connected': Record<string, never>;
+  'agent-disconnected': Record<string, never>;
   'popup-blocked': { tabId: string };
   'tab-crashed': { tabId: string };
   /** The browser died, or the link to it was lost. */
@@ -55,6 +63,10 @@ export const EVENT_LINES: Record<keyof StreamEvents, [level: keyof Logger, messa
   refused: ['warn', 'A request was refused'],
   'handoff-started': ['info', 'A hand-off started'],
   'handoff-ended': ['info', 'A hand-off ended'],
+  'control-taken': ['info', 'A person took control'],
+  'control-returned': ['info', 'Control went back to the agent'],
+  'agent-connected': ['info', 'An agent connected'],
+  'agent-disconnected': ['info', 'An agent disconnected'],
   'popup-blocked': ['info', 'A popup was blocked'],
   'tab-crashed': ['warn', 'A tab crashed, and will be reloaded'],
   'browser-lost': ['warn', 'The browser was lost'],

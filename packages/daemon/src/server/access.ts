@@ -1,5 +1,6 @@
-import { randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
+import { readUrlSettings } from '@browser-stream/protocol';
 import { isLoopback } from '../address.js';
 import { Refusal } from '../errors.js';
 import { isTrustedOrigin, parseAllowedOrigin } from './origins.js';
@@ -17,10 +18,17 @@ function isDirectAndLocal({ headers, socket }: IncomingMessage): boolean {
   );
 }
 
+/** A request's token, from its query or its `Authorization` header. */
+export function tokenOf({ headers }: IncomingMessage, query: URLSearchParams): string | undefined {
+  return readUrlSettings(query).token ?? /^bearer\s+(\S+)\s*$/i.exec(headers.authorization ?? '')?.[1];
+}
+
 /** Decides what a request may do. */
 export class Access {
   /** Whether anything but being local is asked of a viewer. */
   readonly guarded: boolean;
+  /** A token with the `agent` role that lasts exactly as long as this server. */
+  readonly agentToken = randomBytes(24).toString('base64url');
   readonly #options: AccessOptions;
   readonly #session: string;
   readonly #secret: string;
@@ -42,7 +50,10 @@ export class Access {
   async admit(request: IncomingMessage, token: string | undefined): Promise<Grant> {
     const { secret, authorize } = this.#options;
     const verdict = token === undefined ? undefined : await verifyToken(token, this.#secret, this.#session);
-    if (typeof verdict === 'object') return verdict;
+    if (typeof verdict === 'object') {
+      if (verdict.role !== 'agent') return { ...verdict, role: verdict.role };
+      throw new Refusal(403, 'This token is for an agent. A viewer needs one with the role view or control.');
+    }
     // The host's function may know a token that we do not.
     if (authorize) {
       // It is likely to go by a cookie, which a browser sends on behalf of any site.
@@ -66,6 +77,21 @@ export class Access {
       );
     this.#checkOrigin(request, []);
     return { role: 'control' };
+  }
+
+  /** Throws a `Refusal` unless the request is an agent's. Being local, or signed in to the host, is never enough. */
+  async admitAgent({ headers }: IncomingMessage, token: string | undefined): Promise<Grant<'agent'>> {
+    // A browser always sends one of these, and no script can stop it.
+    if (headers.origin !== undefined || headers['sec-fetch-site'] !== undefined)
+      throw new Refusal(403, 'This address is for agents. A web page may not use it.');
+    const fix = 'Get one with "browser-stream get agent-url" or "browser-stream token --role agent".';
+    if (token === undefined) throw new Refusal(401, `This address needs a token with the agent role. ${fix}`);
+    // Hashes are compared, so that the time that it takes says nothing about the token.
+    if (hash('sha256', token) === hash('sha256', this.agentToken)) return { role: 'agent' };
+    const verdict = await verifyToken(token, this.#secret, this.#session);
+    if (typeof verdict === 'string') throw new Refusal(401, verdict);
+    if (verdict.role !== 'agent') throw new Refusal(403, `This token lacks the agent role. ${fix}`);
+    return { ...verdict, role: 'agent' };
   }
 
   #checkOrigin({ headers: { origin } }: IncomingMessage, own: string[]): void {

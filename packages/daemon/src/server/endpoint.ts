@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
+import { CloseCode } from '@browser-stream/protocol';
 import { isLoopback } from '../address.js';
 import { describeError, Refusal } from '../errors.js';
 import { LIMITS } from '../limits.js';
@@ -55,6 +56,10 @@ export class Endpoint {
     return `${scheme}://${isIPv6(host) ? `[${host}]` : host}:${this.port}/`;
   }
 
+  get agentUrl(): string {
+    return `${this.address('ws')}cdp?token=${this.access.agentToken}`;
+  }
+
   async open(port = this.#preferredPort): Promise<void> {
     if (this.#isOpen) throw new Error(`Streaming is already enabled, on port ${this.port}.`);
     this.#isOpen = true;
@@ -81,7 +86,8 @@ export class Endpoint {
   async shut(code: number, reason: string): Promise<void> {
     const server = this.#server;
     this.#server = undefined;
-    this.#isOpen = false;
+    // A mounted stream that has finished goes on telling latecomers why.
+    this.#isOpen = this.#mount !== undefined && code === CloseCode.Finished;
     server?.close().closeAllConnections();
     await this.#gateway.dismissAll(code, reason);
   }

@@ -1,11 +1,12 @@
 import { STATUS_CODES, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { CloseCode, readUrlSettings } from '@browser-stream/protocol';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { describeError, Refusal } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import type { Log } from '../log/log.js';
-import type { Access } from './access.js';
+import { tokenOf, type Access } from './access.js';
+import type { AgentRoutes } from './agent/agent-routes.js';
+import { dismissAll, dismissAt } from './dismiss.js';
 import { keepAlive } from './keep-alive.js';
 import type { Grant } from './tokens.js';
 import { sendElementScript, sendViewerPage } from './viewer-page.js';
@@ -18,7 +19,9 @@ export interface Backend {
   transfer(id: string, request: IncomingMessage, response: ServerResponse, token?: string): Promise<void>;
   isHealthy(): boolean | Promise<boolean>;
   /** Why admitted viewers cannot be served, if that is known. */
-  readonly outage?: string;
+  readonly outage?: Refusal;
+  /** What it offers to agents, if anything. */
+  readonly agentRoutes?: AgentRoutes;
 }
 
 export interface GatewaySettings {
@@ -28,7 +31,6 @@ export interface GatewaySettings {
   heartbeatMs: number;
 }
 
-const CLOSE_WAIT_MS = 1000;
 // No cookie is ever accepted across origins here, so any page may read the answers. Each route checks access itself.
 const HEADERS = {
   'Access-Control-Allow-Origin': '*',
@@ -36,24 +38,6 @@ const HEADERS = {
   'Referrer-Policy': 'no-referrer',
   'X-Content-Type-Options': 'nosniff',
 };
-
-/** Closes a socket politely, and cuts it if the peer does not answer. */
-function dismiss(socket: WebSocket, code: number, reason: string): void {
-  const timer = setTimeout(() => socket.terminate(), CLOSE_WAIT_MS);
-  socket.once('close', () => clearTimeout(timer)).close(code, reason);
-}
-
-/** A token may last longer than a timer can, so the wait is taken in parts. */
-function dismissAt(expiresAt: number, socket: WebSocket): void {
-  let timer: NodeJS.Timeout;
-  const wait = (): void => {
-    timer = setTimeout(check, Math.min(expiresAt - Date.now(), LIMITS.durationMs));
-  };
-  const check = (): void =>
-    Date.now() < expiresAt ? wait() : dismiss(socket, CloseCode.TokenExpired, 'The token has expired.');
-  wait();
-  socket.once('close', () => clearTimeout(timer));
-}
 
 /** The HTTP routes and the WebSocket door of one stream, under one path. */
 export class Gateway {
@@ -87,20 +71,21 @@ export class Gateway {
   /** Returns false, and leaves the socket alone, if the upgrade is not for our path. */
   handleUpgrade(request: IncomingMessage, raw: Duplex, head: Buffer): boolean {
     const target = this.#locate(request);
-    if (!target || target.route.length > 1) return false;
+    const agentRoutes = target && /^\/cdp\/?$/.test(target.route) ? this.backend.agentRoutes : undefined;
+    if (!target || (target.route.length > 1 && !agentRoutes)) return false;
     raw.on('error', () => raw.destroy());
-    this.#upgrade(target.query, request, raw, head).catch((error: unknown) =>
-      refuseUpgrade(raw, this.#toRefusal(error, request)),
-    );
+    const upgraded = agentRoutes
+      ? this.access
+          .admitAgent(request, tokenOf(request, target.query))
+          .then((grant) => agentRoutes.upgrade(grant, request, raw, head))
+      : this.#upgrade(target.query, request, raw, head);
+    upgraded.catch((error: unknown) => refuseUpgrade(raw, this.#toRefusal(error, request)));
     return true;
   }
 
   async dismissAll(code: number, reason: string): Promise<void> {
     this.#generation++;
-    const sockets = [...this.#sockets.clients];
-    const closed = sockets.map((socket) => new Promise((resolve) => socket.once('close', resolve)));
-    for (const socket of sockets) dismiss(socket, code, reason);
-    await Promise.all(closed);
+    await Promise.all([dismissAll(this.#sockets, code, reason), this.backend.agentRoutes?.dismissAll(reason)]);
   }
 
   /** Logs why a request failed, and returns what its sender may be told. */
@@ -121,7 +106,7 @@ export class Gateway {
   }
 
   async #admitViewer(request: IncomingMessage, query: URLSearchParams): Promise<Grant> {
-    const grant = await this.access.admit(request, readUrlSettings(query).token);
+    const grant = await this.access.admit(request, tokenOf(request, query));
     const { maxViewers } = this.settings;
     if (this.#sockets.clients.size + this.#entering >= maxViewers)
       throw new Refusal(503, `This stream has ${maxViewers} viewers, which is its limit.`);
@@ -135,12 +120,20 @@ export class Gateway {
     response: ServerResponse,
   ): Promise<void> {
     const fileId = /^\/files\/([\w-]+)$/.exec(route)?.[1];
-    if (request.method === 'OPTIONS') {
+    const { agentRoutes } = this.backend;
+    if (agentRoutes?.serves(route)) {
+      const token = tokenOf(request, query);
+      await this.access.admitAgent(request, token);
+      await agentRoutes.serve({ route, base: this.settings.path, token: token!, request, response });
+    } else if (request.method === 'OPTIONS') {
       response
-        .writeHead(204, { 'Access-Control-Allow-Methods': 'GET, PUT', 'Access-Control-Allow-Headers': 'Content-Type' })
+        .writeHead(204, {
+          'Access-Control-Allow-Methods': 'GET, PUT',
+          'Access-Control-Allow-Headers': 'Authorization, Content-Type',
+        })
         .end();
     } else if (fileId) {
-      const { token } = readUrlSettings(query);
+      const token = tokenOf(request, query);
       const { role } = await this.access.admit(request, token);
       if (role !== 'control') throw new Refusal(403, 'Files need the control role.');
       await this.backend.transfer(fileId, request, response, token);
@@ -159,7 +152,7 @@ export class Gateway {
     } else if (route === '/access') {
       // A browser hides the status of a failed upgrade from scripts, so a client asks here why it failed.
       await this.#admitViewer(request, query);
-      if (this.backend.outage) throw new Refusal(503, this.backend.outage);
+      if (this.backend.outage) throw this.backend.outage;
       response.writeHead(204).end();
     } else {
       throw new Refusal(404, 'Nothing is served at this path.');

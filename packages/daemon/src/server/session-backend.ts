@@ -1,8 +1,11 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { readUrlSettings } from '@browser-stream/protocol';
+import { CloseCode, readUrlSettings } from '@browser-stream/protocol';
 import type { WebSocket } from 'ws';
+import { Refusal } from '../errors.js';
 import type { Session } from '../session/session.js';
-import type { Outlet } from '../session/viewer.js';
+import type { Outlet, Viewer } from '../session/viewer.js';
+import { AgentRoutes } from './agent/agent-routes.js';
+import { dismiss, wasCut } from './dismiss.js';
 import type { Backend } from './gateway.js';
 import { readMessages } from './read-messages.js';
 import type { Grant } from './tokens.js';
@@ -10,23 +13,44 @@ import type { Transfers } from './transfers.js';
 
 /** Makes each admitted socket a viewer of a session. */
 export class SessionBackend implements Backend {
+  readonly agentRoutes: AgentRoutes;
+  outage?: Refusal;
+  readonly #sockets = new Map<Viewer, WebSocket>();
+
   constructor(
     private readonly session: Session,
     private readonly transfers: Transfers,
-  ) {}
+  ) {
+    this.agentRoutes = new AgentRoutes(session);
+  }
 
-  async accept({ role }: Grant, query: URLSearchParams): Promise<(socket: WebSocket) => void> {
+  async accept(grant: Grant, query: URLSearchParams): Promise<(socket: WebSocket) => void> {
+    if (this.outage) throw this.outage;
     const { session } = this;
     const { log } = session;
     return (socket) => {
       const outlet: Outlet = (data, binary, taken) => socket.send(data, { binary }, log.guard('sending', taken));
-      const viewer = session.join(outlet, role, readUrlSettings(query));
-      readMessages(socket, role, log, (message, weight) => session.receive(viewer, message, weight));
+      const viewer = session.join(outlet, grant, readUrlSettings(query));
+      this.#sockets.set(viewer, socket);
+      readMessages(socket, grant.role, log, (message, weight) => session.receive(viewer, message, weight));
       socket.once(
         'close',
-        log.guard('removing a viewer', () => session.leave(viewer)),
+        log.guard('removing a viewer', (code: number) => {
+          this.#sockets.delete(viewer);
+          return session.leave(viewer, wasCut(code));
+        }),
       );
     };
+  }
+
+  /** Tells the viewers, and any that come later, that the job is over. */
+  finish(reason: string): void {
+    this.outage = new Refusal(410, reason);
+    for (const [viewer, socket] of this.#sockets) {
+      viewer.send({ type: 'finished', reason });
+      // For a client of the first release, this is the one code at which it stops trying and shows the reason.
+      if (viewer.settings.ext && !viewer.has('control.1')) dismiss(socket, CloseCode.Idle, reason);
+    }
   }
 
   transfer(id: string, request: IncomingMessage, response: ServerResponse): Promise<void> {

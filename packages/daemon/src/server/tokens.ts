@@ -1,16 +1,21 @@
 import type { Role } from '@browser-stream/protocol';
 import { errors, jwtVerify, SignJWT } from 'jose';
+import { LIMITS } from '../limits.js';
 
 /** What a token grants, and for how long. */
 export interface TokenOptions {
-  role: Role;
+  /** `agent` opens the stream's CDP address and its other routes for agents, but shows no picture. */
+  role: Role | 'agent';
+  /** The person's name or id, which other viewers see. It is the token's `sub` claim. */
+  user?: string;
   /** One hour by default. */
   ttlMs?: number;
 }
 
 /** What a viewer was admitted as. */
-export interface Grant {
-  role: Role;
+export interface Grant<Granted = Role> {
+  role: Granted;
+  user?: string;
   /** Epoch milliseconds. */
   expiresAt?: number;
 }
@@ -19,18 +24,23 @@ export function isRole(value: unknown): value is Role {
   return value === 'view' || value === 'control';
 }
 
+const isTokenRole = (value: unknown): value is TokenOptions['role'] => isRole(value) || value === 'agent';
+const isUser = (user: unknown): boolean => typeof user === 'string' && user !== '' && user.length <= LIMITS.userChars;
+
 /** Signs a token for any daemon or proxy that has this secret and session name (`default` unless given). */
 export async function createToken({
   secret,
   session = 'default',
   role,
+  user,
   ttlMs = 3_600_000,
 }: TokenOptions & { secret: string; session?: string }): Promise<string> {
   if (!secret) throw new TypeError('The secret is empty. Pass the one that the daemon has.');
-  if (!isRole(role)) throw new TypeError(`"${role}" is not a role. Use view or control.`);
+  if (!isTokenRole(role)) throw new TypeError(`"${role}" is not a role. Use view, control or agent.`);
+  if (user !== undefined && !isUser(user)) throw new TypeError(`Name the user in 1 to ${LIMITS.userChars} characters.`);
   if (!(ttlMs >= 1000 && ttlMs < Infinity))
     throw new RangeError('A token must last at least a second. Give a time like 30s or 1h.');
-  return new SignJWT({ session, role })
+  return new SignJWT({ session, role, sub: user })
     .setProtectedHeader({ alg: 'HS256', typ: 'JWT' })
     .setIssuedAt()
     .setExpirationTime(Math.ceil((Date.now() + ttlMs) / 1000))
@@ -38,12 +48,17 @@ export async function createToken({
 }
 
 /** What a token grants, or why it grants nothing. */
-export async function verifyToken(token: string, secret: string, session: string): Promise<Grant | string> {
+export async function verifyToken(
+  token: string,
+  secret: string,
+  session: string,
+): Promise<Grant<TokenOptions['role']> | string> {
   try {
     const { payload } = await jwtVerify(token, Buffer.from(secret), { algorithms: ['HS256'], requiredClaims: ['exp'] });
     if (payload.session !== session) return 'The token is for another session.';
-    if (!isRole(payload.role)) return 'The token names no role. It must say view or control.';
-    return { role: payload.role, expiresAt: Number(payload.exp) * 1000 };
+    if (!isTokenRole(payload.role)) return 'The token names no role. It must say view, control or agent.';
+    const user = payload.sub === undefined ? undefined : String(payload.sub).slice(0, LIMITS.userChars);
+    return { role: payload.role, user, expiresAt: Number(payload.exp) * 1000 };
   } catch (error) {
     return error instanceof errors.JWTExpired
       ? 'The token has expired. Get a new one.'

@@ -3,8 +3,10 @@ import type { Tab } from '../browser/tabs/tab.js';
 import { Emitter } from '../emitter.js';
 import { Problem } from '../errors.js';
 import { LIMITS } from '../limits.js';
+import { RateLimit } from '../timing/rate-limit.js';
 import { ActionQueue, type Action } from './action-queue.js';
 import type { SessionContext } from './context.js';
+import type { Control } from './control.js';
 import { gestureOf, isDeliberate } from './gestures.js';
 import type { Gesture } from './placement.js';
 import { PressedInput } from './pressed-input.js';
@@ -12,29 +14,32 @@ import { reportFailure } from './report-failure.js';
 import type { Viewer } from './viewer.js';
 import type { Views } from './views.js';
 
-/** Who may act now. */
-export interface Gate {
-  /** `isDeliberate` is false for pointing and scrolling. */
-  admits(viewer: Viewer, isDeliberate: boolean): boolean;
-}
-
 const NOT_RESPONDING = 'The page is not responding, so input is being dropped. Wait, or reload it.';
 // A paste costs the page far more than its length suggests.
 const LEAST_PASTE_WEIGHT = 64;
 
+interface ActionEvents {
+  /** Any action passed the gate. */
+  action: [];
+  /** An action that does more than point is about to be queued, in this tab if it has one. */
+  changing: [Tab | undefined];
+  input: [Viewer, Tab, InputMessage];
+}
+
 /** The one way in. Each action of a viewer passes the gate, is given its tab, and joins that tab's queue. */
-export class Actions extends Emitter<{ action: []; input: [Viewer, Tab, InputMessage] }> {
+export class Actions extends Emitter<ActionEvents> {
   count = 0;
   readonly #queues = new WeakMap<Tab, ActionQueue>();
   /** What each viewer holds down, in the tab that it last acted in. */
   readonly #pressed = new WeakMap<Viewer, { tab: Tab; input: PressedInput }>();
   /** Those whose latest action was dropped, and who have been told. */
   readonly #warned = new WeakSet<Viewer>();
+  readonly #refusalNotices = new WeakMap<Viewer, RateLimit>();
 
   constructor(
     private readonly context: SessionContext,
     private readonly views: Views,
-    private readonly gate: Gate,
+    private readonly control: Control<Viewer>,
   ) {
     const { browser, clock, log } = context;
     super(log);
@@ -53,9 +58,13 @@ export class Actions extends Emitter<{ action: []; input: [Viewer, Tab, InputMes
 
   /** Passes the gate, for an action that belongs to no tab's queue. */
   admit(viewer: Viewer, deliberate = true): boolean {
-    if (!this.gate.admits(viewer, deliberate)) return false;
+    if (!this.control.admits(viewer, deliberate)) {
+      if (deliberate) this.#explainRefusal(viewer);
+      return false;
+    }
     this.count++;
     this.emit('action');
+    if (deliberate) this.emit('changing', undefined);
     return true;
   }
 
@@ -65,6 +74,7 @@ export class Actions extends Emitter<{ action: []; input: [Viewer, Tab, InputMes
     const { placement } = this.views.of(viewer);
     const tab = gesture ? placement.act(gesture) : placement.target;
     if (!tab && gesture === 'text') this.#warn(viewer, 'The tab closed, so what you typed was dropped.');
+    if (gesture) this.emit('changing', tab);
     if (!tab || !deliberate) return tab;
     tab.presence.touch();
     this.context.browser.foreground.lendTo(tab);
@@ -117,6 +127,21 @@ export class Actions extends Emitter<{ action: []; input: [Viewer, Tab, InputMes
     if (!tab || !input || tab.isClosed) return;
     const run = (): Promise<unknown> => Promise.all(input.takeReleases().map((each) => tab.input.dispatch(each)));
     this.#queues.get(tab)?.push(viewer, { kind: 'release', weight: 0, run });
+  }
+
+  /** Runs `work` after the actions that wait in a tab. It never resolves if the tab closes or hangs first. */
+  afterWaiting(tab: Tab, work: () => Promise<unknown>): Promise<unknown> {
+    if (tab.isClosed) return Promise.resolve();
+    return new Promise((resolve) => {
+      const run = (): Promise<unknown> => work().catch(this.log.unlessGone('restoring a page')).then(resolve);
+      this.#queues.get(tab)?.push(this, { kind: 'escape', weight: 0, run });
+    });
+  }
+
+  #explainRefusal(viewer: Viewer): void {
+    const notices = this.#refusalNotices.get(viewer) ?? new RateLimit(0.2, 0.5, this.context.clock);
+    this.#refusalNotices.set(viewer, notices);
+    if (notices.take(1)) viewer.notify('not-in-control', this.control.obstacle);
   }
 
   #pressedIn(tab: Tab, viewer: Viewer): PressedInput {

@@ -9,7 +9,7 @@ export type Handlers = { [Type in keyof ClientMessages]: Handler<ClientMessages[
 
 /** The one handler of each message that a viewer can send. */
 export function createHandlers(session: Session): Handlers {
-  const { views, actions, toolbar, uploads, resize, handoff, context } = session;
+  const { views, actions, toolbar, uploads, resize, handoff, control, context } = session;
   return {
     // About the viewer's own stream.
     ack: (viewer, message) => views.of(viewer).pictures.ack(message),
@@ -18,7 +18,15 @@ export function createHandlers(session: Session): Handlers {
     refresh: (viewer, message) => views.of(viewer).pictures.refresh(message),
     ping: (viewer, { sentAt }) => viewer.send({ type: 'pong', sentAt, timestamp: Date.now() }, 'pong'),
     watch: (viewer, { mode, tabId }) => views.watch(viewer, mode, tabId),
-    stay: (viewer) => views.of(viewer).placement.act('other'),
+    stay(viewer) {
+      views.of(viewer).placement.act('other');
+      if (control.holder === viewer) control.take(viewer);
+    },
+
+    control_action(viewer, { action }) {
+      if (action === 'take') control.take(viewer);
+      else control.release(viewer, 'handed-back');
+    },
 
     // Actions on the browser, each of which passes the gate.
     input_mouse: (viewer, message, weight) => actions.input(viewer, message, weight),

@@ -1,9 +1,11 @@
 import { extensionsFor, isGranted } from '@browser-stream/protocol';
-import type { ClientMessage, Role, UrlSettings } from '@browser-stream/protocol';
+import type { ClientMessage, UrlSettings } from '@browser-stream/protocol';
 import { LIMITS } from '../limits.js';
 import type { StreamStats } from '../log/events.js';
 import type { Log } from '../log/log.js';
 import { Actions } from './actions.js';
+import { AgentTurn } from './agent-turn.js';
+import { AgentActivity } from './capabilities/agent-activity.js';
 import { shareCopies } from './capabilities/clipboard.js';
 import { DownloadOffers } from './capabilities/downloads.js';
 import { Handoff } from './capabilities/handoff.js';
@@ -11,10 +13,14 @@ import { Resize } from './capabilities/resize.js';
 import { Toolbar } from './capabilities/toolbar.js';
 import { Uploads } from './capabilities/uploads.js';
 import type { SessionContext } from './context.js';
+import { Control } from './control.js';
 import { createHandlers, type Handler, type Handlers } from './handlers.js';
 import { reportFailure } from './report-failure.js';
-import { Viewer, type Outlet } from './viewer.js';
+import { TurnTaking } from './turn-taking.js';
+import { Viewer, type Identity, type Outlet } from './viewer.js';
 import { Views } from './views.js';
+
+const DEFAULT_CONTROL_IDLE_MS = 2 * 60 * 1000;
 
 /** What one browser offers its viewers. */
 export class Session {
@@ -22,10 +28,14 @@ export class Session {
   readonly viewers = new Set<Viewer>();
   readonly views: Views;
   readonly actions: Actions;
+  readonly control: Control<Viewer>;
+  readonly agentTurn: AgentTurn;
+  readonly agentActivity: AgentActivity;
   readonly handoff: Handoff;
   readonly toolbar: Toolbar;
   readonly uploads: Uploads;
   readonly resize: Resize;
+  readonly #turns: TurnTaking;
   readonly #downloads: DownloadOffers;
   readonly #handlers: Handlers;
   /** The messages that are being held back, for each viewer that is waiting for its new tab. */
@@ -33,29 +43,31 @@ export class Session {
   #joined = 0;
 
   constructor(readonly context: SessionContext) {
-    this.log = context.log;
-    const handoff = (this.handoff = new Handoff(context, this.viewers));
-    const views = (this.views = new Views(context, (viewer) => handoff.holder === viewer));
-    const actions = (this.actions = new Actions(context, views, handoff));
+    const { browser, clock, log, settings } = context;
+    const { control: rule = 'shared', controlIdleMs = DEFAULT_CONTROL_IDLE_MS } = settings;
+    this.log = log;
+    const control = (this.control = new Control<Viewer>(rule, controlIdleMs, clock, log));
+    const views = (this.views = new Views(context, (viewer) => control.holder === viewer));
+    const actions = (this.actions = new Actions(context, views, control));
+    this.agentTurn = new AgentTurn(log);
+    this.agentActivity = new AgentActivity(context, views, this.viewers);
     this.toolbar = new Toolbar(context, views, actions);
     this.uploads = new Uploads(context);
-    this.resize = new Resize(context.browser.viewport);
-    this.#downloads = new DownloadOffers(context, this.viewers);
+    this.resize = new Resize(browser.viewport, control);
+    this.#downloads = new DownloadOffers(context, this.viewers, () => rule !== 'handoff' || control.isInvited);
+    this.#turns = new TurnTaking(this);
+    this.handoff = new Handoff(context, this.viewers, control, () => this.#turns.restored);
     this.#handlers = createHandlers(this);
     shareCopies(context, actions);
-    handoff.on('holder', (holder) => {
-      // The others' releases would no longer pass the gate.
-      if (holder) for (const viewer of this.viewers) if (viewer !== holder) actions.release(viewer);
-      views.catchUp();
-    });
   }
 
-  join(outlet: Outlet, role: Role, settings: UrlSettings): Viewer {
+  join(outlet: Outlet, identity: Identity, settings: UrlSettings): Viewer {
+    const { role, user } = identity;
     const { allowResize, maxFileBytes } = this.context.settings;
     const ext = extensionsFor(role).filter(
       (name) => settings.ext?.includes(name) && (allowResize || name !== 'resize.1'),
     );
-    const viewer = new Viewer(++this.#joined, role, settings, ext, outlet);
+    const viewer = new Viewer(++this.#joined, identity, settings, ext, outlet);
     if (settings.ext) {
       viewer.send({
         type: 'hello',
@@ -69,19 +81,25 @@ export class Session {
     }
     this.viewers.add(viewer);
     this.views.add(viewer);
+    if (settings.seat && role === 'control' && user === this.control.holder?.user)
+      this.control.resume(viewer, settings.seat);
+    this.#turns.notePeople(viewer);
+    this.agentActivity.greet(viewer);
     this.handoff.greet(viewer);
     this.#downloads.greet(viewer);
-    this.log.event('viewer-joined', { viewerId: viewer.id, role });
+    this.log.event('viewer-joined', { viewerId: viewer.id, role, user });
     return viewer;
   }
 
-  async leave(viewer: Viewer): Promise<void> {
+  /** `wasCut` says that the connection was lost, and not closed by either end. */
+  async leave(viewer: Viewer, wasCut: boolean): Promise<void> {
     this.viewers.delete(viewer);
     this.#held.delete(viewer);
     this.actions.release(viewer);
     this.views.remove(viewer);
-    this.handoff.leave(viewer);
-    this.log.event('viewer-left', { viewerId: viewer.id, role: viewer.role });
+    this.control.leave(viewer, wasCut && viewer.has('control.1'));
+    this.#turns.notePeople();
+    this.log.event('viewer-left', { viewerId: viewer.id, role: viewer.role, user: viewer.user });
     await this.resize.withdraw(viewer);
   }
 
@@ -105,6 +123,12 @@ export class Session {
       this.#held.delete(viewer);
       for (const [message, weight] of held) this.receive(viewer, message, weight);
     }
+  }
+
+  /** Ends whatever waits on a person. */
+  stop(): void {
+    this.handoff.abandon();
+    this.control.release(this.control.holder, 'closed');
   }
 
   stats(): StreamStats {

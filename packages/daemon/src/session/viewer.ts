@@ -5,20 +5,30 @@ import { LIMITS } from '../limits.js';
 /** Where a viewer's messages go, such as a socket. It calls `taken` once it has room for more. */
 export type Outlet = (data: string | Uint8Array, binary: boolean, taken: () => void) => void;
 
+/** What a viewer was admitted as. */
+export interface Identity {
+  role: Role;
+  user?: string;
+}
+
 /** Anything that takes a session's updates. */
 export class Viewer {
+  readonly role: Role;
+  readonly user?: string;
   readonly #events: EventQueue;
   /** By type, the last state message that it was sent. */
   readonly #state = new Map<string, string>();
 
   constructor(
     readonly id: number,
-    readonly role: Role,
+    { role, user }: Identity,
     readonly settings: UrlSettings,
     readonly extensions: readonly Extension[],
     /** Pictures are written to this directly, and never wait behind events. */
     readonly outlet: Outlet,
   ) {
+    this.role = role;
+    this.user = user;
     this.#events = new EventQueue(
       {
         write: (text, taken) => outlet(text, false, taken),

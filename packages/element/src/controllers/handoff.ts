@@ -2,14 +2,27 @@ import type { StreamClient } from '@browser-stream/client';
 import { html, nothing } from 'lit';
 import { announce, type HandoffDetail } from '../events.js';
 import { words, type View } from '../views/parts.js';
+import type { ControlController } from './control.js';
+import { Countdown } from './countdown.js';
 import { isInteractive, type ClientController, type Host } from './host.js';
 
-/** Shows the agent's request for help, and who has control. */
+/** Shows the agent's request for help, and the time that is left for it. */
 export class HandoffController implements ClientController {
   #shown?: HandoffDetail;
   #pending = false;
 
-  constructor(private readonly host: Host) {}
+  readonly #countdown: Countdown;
+
+  constructor(
+    private readonly host: Host,
+    private readonly control: ControlController,
+  ) {
+    this.#countdown = new Countdown(host);
+  }
+
+  get isShown(): boolean {
+    return Boolean(this.#shown?.request);
+  }
 
   attach(client: StreamClient): void {
     client.on('state', () => this.detach());
@@ -37,26 +50,25 @@ export class HandoffController implements ClientController {
   }
 
   #renderRequest({ request, act }: HandoffDetail): View {
-    const mine = request?.holder === this.host.client?.latest.hello?.viewerId;
-    let who = words('handoff-waiting', 'Your help is needed');
-    if (mine) who = words('handoff-yours', 'You have control');
-    else if (request?.holder !== null) who = words('handoff-taken', 'Someone else has control');
-    // "Let go" is there from the start. Adding it at the first press could move the picture before the release.
+    const status = this.control.renderStatus();
+    const left = this.#countdown.until(request?.expiresAt);
     return html`<div class="handoff" part="handoff">
-      <span class="grow"
-        ><small>${who}</small><span class="instructions" tabindex="0">${request?.instructions}</span></span
-      >
-      ${
-        isInteractive(this.host)
-          ? html`<span class="actions">
-              <button part="button" aria-disabled=${!mine} @click=${() => act('release')}>
-                ${words('release', 'Let go')}
-              </button>
-              <button part="button" @click=${() => act('decline')}>${words('decline', 'Decline')}</button>
-              <button class="primary" part="button" @click=${() => act('done')}>${words('done', 'Done')}</button>
-            </span>`
-          : nothing
-      }
+      <span class="grow">
+        <small>
+          ${left && html`<span role="timer" aria-live="off">${left} ${words('time-left', 'left')} ·</span>`}
+          ${status === nothing ? words('handoff-waiting', 'Your help is needed') : status}
+        </small>
+        <span class="instructions" tabindex="0">${request?.instructions}</span>
+      </span>
+      <span class="actions">
+        ${this.control.renderPeople()} ${this.control.renderButton()}
+        ${
+          isInteractive(this.host)
+            ? html`<button part="button" @click=${() => act('decline')}>${words('decline', 'Decline')}</button>
+                <button class="primary" part="button" @click=${() => act('done')}>${words('done', 'Done')}</button>`
+            : nothing
+        }
+      </span>
     </div>`;
   }
 }

@@ -11,6 +11,7 @@ export function obstacleOf({
   ratio,
 }: ConnectionController): { slot: string; title: string; busy: boolean } | undefined {
   if (state === 'idle') return { slot: 'idle', title: 'No stream', busy: false };
+  if (error?.code === 'finished') return { slot: 'finished', title: 'Finished', busy: false };
   if (state === 'closed')
     return { slot: 'closed', title: error?.code === 'refused' ? 'Access refused' : 'Disconnected', busy: false };
   if (state === 'reconnecting') return { slot: 'reconnecting', title: 'Reconnecting…', busy: true };
@@ -30,12 +31,12 @@ export function recordingView(client: StreamClient | undefined): View {
 export function statusView(connection: ConnectionController): View {
   const { state, error, client } = connection;
   const obstacle = obstacleOf(connection);
-  const failed = obstacle && !obstacle.busy && state !== 'idle';
+  const failed = obstacle && !obstacle.busy && state !== 'idle' && obstacle.slot !== 'finished';
   return html`<div class=${obstacle ? 'veil status' : 'hidden'} part="status" role="status">
     ${
       obstacle
         ? html`<slot name=${obstacle.slot}>
-            <div class="card ${failed ? '' : 'quiet'}">
+            <div class="card ${failed || error?.code === 'finished' ? '' : 'quiet'}">
               ${obstacle.busy ? html`<span class="spinner"></span>` : failed ? icon('warning') : nothing}
               <strong>${obstacle.title}</strong>
               ${error && html`<p>${error.message}</p>`}

@@ -6,7 +6,7 @@ import { iconButton, onSubmit, type View } from './parts.js';
 import { followButton, isPinned, tabStrip } from './tabs.js';
 
 /** Tabs, history and the address. Without the navigation extension it only shows them. */
-export function toolbar(host: Host, focusPage: () => void): View {
+export function toolbar(host: Host, focusPage: () => void, control: View): View {
   const { client } = host;
   const enabled = isInteractive(host) && Boolean(client?.supports('navigation.1'));
   const { canGoBack, canGoForward, loading } = client?.latest.navigation ?? {};
@@ -44,7 +44,7 @@ export function toolbar(host: Host, focusPage: () => void): View {
   >
     <div class="row">
       ${tabStrip(host, enabled, focusPage)}
-      ${enabled && !isPinned(host) ? iconButton('plus', 'New tab', openTab) : nothing} ${followButton(host)}
+      ${enabled && !isPinned(host) ? iconButton('plus', 'New tab', openTab) : nothing} ${followButton(host)} ${control}
     </div>
     <form class="row address" @submit=${navigate}>
       ${iconButton('back', 'Back', go('back'), !enabled || !canGoBack)}

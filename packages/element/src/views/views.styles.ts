@@ -216,26 +216,6 @@ export const viewStyles = css`
     animation: load 8s cubic-bezier(0, 0.9, 0.2, 1);
   }
 
-  .handoff {
-    display: flex;
-    flex-wrap: wrap;
-    gap: 8px 16px;
-    align-items: center;
-    padding: 8px 12px;
-    border-bottom: 1px solid var(--line);
-    background: color-mix(in srgb, var(--accent) 12%, var(--surface));
-  }
-  .handoff .grow {
-    flex-basis: 200px;
-  }
-  .instructions {
-    display: block;
-    max-height: 5.6em;
-    overflow: auto;
-    font-weight: 600;
-    white-space: pre-wrap;
-  }
-
   .prompt,
   .shield {
     position: absolute;

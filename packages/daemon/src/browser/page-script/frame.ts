@@ -6,11 +6,12 @@ import { watchFocus } from './focus.js';
 import { watchInput } from './input.js';
 import { REPORT_BINDING } from './names.js';
 import { watchPickers } from './pickers.js';
+import { watchView } from './view.js';
 
 const world = globalThis as { core?: PageCore; [REPORT_BINDING]?: (json: string) => void };
 
 // Chromium may run the script twice in a document that was loading when we attached.
 if (!world.core) {
   const core = (world.core = createCore((json) => world[REPORT_BINDING]?.(json)));
-  for (const watch of [watchInput, watchCursor, watchFocus, watchClipboard, watchPickers]) watch(core);
+  for (const watch of [watchInput, watchCursor, watchFocus, watchClipboard, watchPickers, watchView]) watch(core);
 }

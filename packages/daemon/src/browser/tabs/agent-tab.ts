@@ -76,7 +76,7 @@ export class AgentTab extends Emitter<{ change: [] }> {
     if (!this.#isAgents(tab)) this.#lastUse.delete(tab.targetId);
     else if (!this.#lastUse.has(tab.targetId)) this.#lastUse.set(tab.targetId, ++this.#uses);
     tab.navigation.on('byAgent', () => this.moveTo(tab));
-    tab.input.on('byAgent', () => this.moveTo(tab));
+    tab.input.on('byAgent', ({ action }) => action !== 'move' && this.moveTo(tab));
     this.#update();
   }
 

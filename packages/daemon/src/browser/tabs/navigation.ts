@@ -38,7 +38,7 @@ function withoutSteppingStones({ entries, currentIndex }: History): History {
 }
 
 /** One tab's address and history, and what a browser's toolbar does with them. */
-export class Navigation extends Emitter<{ state: []; byAgent: [] }> {
+export class Navigation extends Emitter<{ state: []; byAgent: []; openingForAgent: [url: string] }> {
   state: NavigationState = { canGoBack: false, canGoForward: false, loading: false };
   #loading = false;
   /** Whether the page or a viewer began the navigation that is under way. Any other is the agent's. */
@@ -52,6 +52,9 @@ export class Navigation extends Emitter<{ state: []; byAgent: [] }> {
     this.#hasKnownCause = tab.openedBy !== undefined;
     cdp.on('Page.frameRequestedNavigation', ({ frameId, disposition }) => {
       if (frameId === targetId && disposition === 'currentTab') this.#hasKnownCause = true;
+    });
+    cdp.on('Page.frameStartedNavigating', ({ frameId, url }) => {
+      if (frameId === targetId && !this.#hasKnownCause) this.emit('openingForAgent', url);
     });
     cdp.on('Page.frameNavigated', ({ frame }) => {
       if (frame.parentId) return;

@@ -20,6 +20,7 @@ export class World {
       executionContextId: this.contextId,
       functionDeclaration: `(...args) => core.calls.${name}(...args)`,
       arguments: args.map((value) => ({ value })),
+      awaitPromise: true,
       returnByValue: true,
     });
     return result.value;
@@ -52,6 +53,11 @@ export class Worlds extends Emitter<{ report: [World, Report]; gone: [World] }> 
     frames.on('opened', (session) => this.#install(session));
     frames.on('closed', (session) => this.#forget((world) => world.session === session));
     this.onReport('closed-shadow-root', (world) => this.#revealClosedRoot(world));
+  }
+
+  /** The one in the tab's main frame. */
+  get top(): World | undefined {
+    return this.all.find(({ frameId }) => frameId === this.frames.all[0].rootFrameId);
   }
 
   /** Listens for one type of report. */

@@ -16,15 +16,26 @@ export function addBrowserCommands({ program, output, ask }: Context): void {
       output.result(await ask('setViewport', { width, height }), `The viewport is ${width}x${height}`),
     );
 
-  program
-    .command('get')
-    .description('print a fact about the browser')
+  const get = program.command('get').description('print a fact about the browser');
+  get
+    .command('agent-url')
+    .description('print the CDP address for an agent, which waits while a person holds control')
+    .action(async () => {
+      const answer = await ask('agentUrl');
+      output.result(answer, answer.agentUrl);
+    });
+  get
     .command('cdp-url')
-    .description('print the address by which an agent or a test drives it')
+    .description("print the browser's own CDP address, which waits for nobody")
     .action(async () => {
       const answer = await ask('cdpUrl');
       output.result(answer, answer.cdpUrl);
     });
+
+  program
+    .command('say <text...>')
+    .description('show viewers a caption')
+    .action(async (words: string[]) => output.result(await ask('say', words.join(' ')), 'Said'));
 
   program
     .command('handoff <instructions>')

@@ -74,5 +74,6 @@ export function addLifecycleCommands({ program, output, ask, askEither }: Contex
   program
     .command('close')
     .description('end the daemon, and its browser if it launched one')
-    .action(async () => output.result(await askEither('close'), 'Closed'));
+    .option('--reason <text>', 'tell viewers that the job is over, and why')
+    .action(async ({ reason }) => output.result(await askEither('close', reason), 'Closed'));
 }

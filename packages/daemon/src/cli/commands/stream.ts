@@ -47,13 +47,14 @@ export function addStreamCommands({ program, output, ask, askEither }: Context):
   program
     .command('token')
     .description('print a signed token')
-    .requiredOption('--role <role>', 'view or control', oneOf(['view', 'control']))
+    .requiredOption('--role <role>', 'view, control or agent', oneOf(['view', 'control', 'agent']))
+    .option('--user <id>', 'who it is for, as other viewers will see')
     .option('--ttl <time>', 'how long it lasts, like 90s or 8h (default: 1h)', duration)
-    .action(async ({ role, ttl: ttlMs }) => {
+    .action(async ({ role, user, ttl: ttlMs }) => {
       const { secret } = readEnvironment();
       const { token } = secret
-        ? { token: await createToken({ secret, session: program.opts().session, role, ttlMs }) }
-        : await askEither('token', { role, ttlMs });
+        ? { token: await createToken({ secret, session: program.opts().session, role, user, ttlMs }) }
+        : await askEither('token', { role, user, ttlMs });
       output.result({ token }, token);
     });
 }

@@ -26,8 +26,9 @@ class ProxyBackend implements Backend {
     private readonly log: Log,
   ) {}
 
-  get outage(): string | undefined {
-    return this.upstream.outage;
+  get outage(): Refusal | undefined {
+    const { outage } = this.upstream;
+    return outage ? new Refusal(503, outage) : undefined;
   }
 
   /** The upstream is reached first, so that a viewer sees an outage as a failed connection and backs off. */

@@ -4,6 +4,7 @@ import type { WebSocket } from 'ws';
 import { LIMITS } from '../../limits.js';
 import type { Log } from '../../log/log.js';
 import { PressedInput } from '../../session/pressed-input.js';
+import { wasCut } from '../dismiss.js';
 import { readMessages } from '../read-messages.js';
 
 export interface RelaySettings {
@@ -15,7 +16,7 @@ export interface RelaySettings {
 }
 
 // Other codes are not passed on: an expired token upstream is not the viewer's, and 1005 and 1006 cannot be sent.
-const PASSED_ON: number[] = [CloseCode.Shutdown, CloseCode.Disabled, CloseCode.Idle];
+const PASSED_ON: number[] = [CloseCode.Shutdown, CloseCode.Disabled, CloseCode.Idle, CloseCode.Finished];
 
 /** Joins one viewer to its own upstream connection. It never acks, and holds no more than the message in hand. */
 export function relay(viewer: WebSocket, upstream: WebSocket, { role, asked, passCommands, log }: RelaySettings): void {
@@ -79,10 +80,11 @@ export function relay(viewer: WebSocket, upstream: WebSocket, { role, asked, pas
       toUpstream(message);
     }
   });
-  viewer.once('close', () => {
+  viewer.once('close', (code) => {
     // agent-browser would leave them down.
     pressed.takeReleases().forEach(toUpstream);
     upstream.resume();
-    upstream.close();
+    // The daemon keeps control for a holder whose link was cut, so it has to be told which it was.
+    upstream.close(wasCut(code) ? CloseCode.LinkLost : undefined);
   });
 }

@@ -24,6 +24,8 @@ export class DownloadOffers {
   constructor(
     private readonly context: SessionContext,
     private readonly viewers: ReadonlySet<Viewer>,
+    /** Whether a download that starts now is the viewers' business. */
+    private readonly isWanted: () => boolean,
   ) {
     const { downloads, supervisor } = context.browser;
     downloads.on('progress', (progress) => this.#follow(progress));
@@ -37,7 +39,7 @@ export class DownloadOffers {
   }
 
   async #follow({ guid, name, file, failure, ...progress }: DownloadProgress): Promise<void> {
-    if (name !== undefined) this.#add(guid, name);
+    if (name !== undefined && this.isWanted()) this.#add(guid, name);
     const size = file && (await stat(file.path).catch(unlessMissing))?.size;
     const offer = this.#offers.get(guid);
     if (offer?.message.state !== 'receiving') return this.#deleteFile(file);

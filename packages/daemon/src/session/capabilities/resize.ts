@@ -1,5 +1,6 @@
 import type { Viewport } from '../../browser/tabs/viewport.js';
 import type { Size } from '../../size.js';
+import type { Control } from '../control.js';
 import type { Viewer } from '../viewer.js';
 
 const SMALLEST = 100;
@@ -10,9 +11,27 @@ const clamp = (side: number, limit: number): number => Math.max(SMALLEST, Math.m
 export class Resize {
   readonly #wishes = new Map<Viewer, Size>();
   #applied?: Size;
-  #applying = false;
+  #applying: Promise<void> = Promise.resolve();
+  /** Those that had asked for a size when a person's turn began. Undefined on the agent's turn. */
+  #beforeTurn?: Set<Viewer>;
+  /** Those that first asked during a turn. The size went back when it ended, and must stay until their next. */
+  readonly #guests = new WeakSet<Viewer>();
 
-  constructor(private readonly viewport: Viewport) {}
+  constructor(
+    private readonly viewport: Viewport,
+    private readonly control: Control<Viewer>,
+  ) {}
+
+  /** Resolves when the page has the size that it should have now. */
+  noteTurn(isPersonsTurn: boolean): Promise<void> {
+    const before = this.#beforeTurn;
+    if (isPersonsTurn)
+      this.#beforeTurn ??= new Set([...this.#wishes.keys()].filter((viewer) => !this.#guests.has(viewer)));
+    else this.#beforeTurn = undefined;
+    if (before && !isPersonsTurn)
+      for (const viewer of this.#wishes.keys()) if (!before.has(viewer)) this.#guests.add(viewer);
+    return this.#apply();
+  }
 
   /** A side of zero withdraws the wish. */
   request(viewer: Viewer, { width, height }: Size): Promise<void> {
@@ -27,13 +46,17 @@ export class Resize {
     return this.#apply();
   }
 
+  #counts(viewer: Viewer): boolean {
+    const { control } = this;
+    if (this.#guests.has(viewer)) return viewer === control.holder || (control.isInvited && control.mayAct(viewer));
+    return control.rule === 'shared' || control.mayAct(viewer);
+  }
+
   /** One resize runs at a time, always to the newest wish, however fast they come. */
-  async #apply(): Promise<void> {
-    const [wish] = this.#wishes.values();
-    if (this.#applying || wish === this.#applied) return;
-    this.#applying = true;
-    await this.viewport.setForViewer((this.#applied = wish));
-    this.#applying = false;
-    await this.#apply();
+  #apply(): Promise<void> {
+    return (this.#applying = this.#applying.then(() => {
+      const [, wish] = [...this.#wishes].find(([viewer]) => this.#counts(viewer)) ?? [];
+      return wish === this.#applied ? undefined : this.viewport.setForViewer((this.#applied = wish));
+    }));
   }
 }
