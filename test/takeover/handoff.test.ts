@@ -165,7 +165,7 @@ describe('the library', () => {
     expect(await canvas.boundingBox()).toEqual(before);
   });
 
-  test('frees control, and a held key, when the holder is dropped', async () => {
+  test('lets go of a held key when the holder is dropped, and keeps control for them', async () => {
     await remote.reload();
     const link = await startLink();
     const [holder, other] = [await open(link.url), await open(daemon.url)];
@@ -177,9 +177,10 @@ describe('the library', () => {
     await expect.poll(() => eventsOf(remote, 'keydown')).toHaveLength(1);
 
     link.cut();
-    await sees(other.page, 'Your help is needed');
     await expect.poll(() => eventsOf(remote, 'keyup')).toMatchObject([{ key: 'Shift' }]);
-    await sees(holder.page, 'Your help is needed');
+    await sees(holder.page, 'You have control');
+    await holder.page.evaluate('stream.remove()');
+    await sees(other.page, 'Your help is needed');
     await button(other.page, 'Done').click();
     expect(await outcome).toBe('done');
   });
