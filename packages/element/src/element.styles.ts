@@ -147,7 +147,13 @@ export const styles = css`
     gap: 6px;
     align-items: center;
     justify-content: end;
+    z-index: 1;
     pointer-events: none;
+  }
+  @container (max-width: 700px) {
+    .control:not(.low) ~ .badges {
+      top: 42px;
+    }
   }
   .badges button {
     box-shadow: 0 1px 6px #0003;

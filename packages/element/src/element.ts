@@ -180,7 +180,7 @@ export class BrowserStreamElement extends LitElement {
       held: Boolean(this.client?.holdsControl),
     };
     // A request for help shows these things in its own bar.
-    const control = this.#handoff.isShown ? nothing : this.#control.render();
+    const control = this.#handoff.isShown ? nothing : this.#control.render(!this.controls);
     return html`<div class="frame" @keydown=${keepInside} @keyup=${keepInside} @keypress=${keepInside}>
       ${this.controls ? toolbar(this, () => this.focus(), control) : nothing} ${this.#handoff.render()}
       <div
@@ -192,7 +192,8 @@ export class BrowserStreamElement extends LitElement {
       >
         <canvas part="screen" role="img" aria-label="Picture of the remote page"></canvas>
         <div class="ring" aria-hidden="true"><span>${words('leave-hint', 'Shift+Esc to leave')}</span></div>
-        ${this.hideAgent ? nothing : this.#agent.render()} ${this.controls ? nothing : control}
+        ${this.hideAgent || stage.held || obstructed ? nothing : this.#agent.render()}
+        ${this.controls ? nothing : control}
         <div class="badges" aria-live="polite">
           ${this.controls ? nothing : tabHints(this)} ${recordingView(this.client)}
         </div>

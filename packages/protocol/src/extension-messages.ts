@@ -49,7 +49,14 @@ export const promptSchema = v.variant('kind', [
     repeated: optionalBoolean,
   }),
   v.object({ kind: v.literal('auth'), id: count, origin: string }),
-  v.object({ kind: v.literal('file'), id: count, origin: string, multiple: boolean, accept: string }),
+  v.object({
+    kind: v.literal('file'),
+    id: count,
+    origin: string,
+    multiple: boolean,
+    accept: string,
+    directory: optionalBoolean,
+  }),
 ]);
 /** Browser UI that is missing from the picture, for the viewer to draw. */
 export type Prompt = v.InferOutput<typeof promptSchema>;
@@ -85,7 +92,7 @@ export const extensionServerFields = {
   video_status: { available: boolean, reason: optionalString },
   cursor: { cursor: string },
   focus: { field: v.nullable(focusedField) },
-  clipboard: { text: string },
+  clipboard: { text: string, html: optionalString },
   prompt: { prompt: v.nullable(promptSchema) },
   upload_urls: { id: count, urls: v.array(string) },
   download: {

@@ -19,6 +19,7 @@ export const EXTENSIONS = [
   'tabs.1',
   'control.1',
   'agent.1',
+  'prompts.2',
 ] as const;
 /** The versioned name of an extension. */
 export type Extension = (typeof EXTENSIONS)[number];

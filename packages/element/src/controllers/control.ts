@@ -2,7 +2,7 @@ import type { StreamClient } from '@browser-stream/client';
 import type { ServerMessages } from '@browser-stream/protocol';
 import { html, nothing } from 'lit';
 import { announce } from '../events.js';
-import { words, type View } from '../views/parts.js';
+import { iconButton, words, type View } from '../views/parts.js';
 import { Countdown } from './countdown.js';
 import { find, type ClientController, type Host } from './host.js';
 
@@ -17,6 +17,7 @@ export class ControlController implements ClientController {
   readonly #countdown: Countdown;
   #hostDrawsIt = false;
   #focusOnceHeld = false;
+  #isLow = false;
 
   constructor(
     private readonly host: Host,
@@ -55,12 +56,18 @@ export class ControlController implements ClientController {
   };
 
   /** All of it, for the toolbar or to lie over the picture. */
-  render(): View {
+  render(isOverPicture: boolean): View {
     const parts = [this.renderPeople(), this.renderStatus(), this.renderButton()];
     if (parts.every((part) => part === nothing)) return nothing;
     const [people, status, button] = parts;
-    return html`<div class="control" part="control">
+    // Over the picture it may cover the very thing that the person needs to click.
+    const move = (): void => {
+      this.#isLow = !this.#isLow;
+      this.host.requestUpdate();
+    };
+    return html`<div class="control ${this.#isLow ? 'low' : ''}" part="control">
       ${people}<span class="who" role="status">${status}</span>${button}
+      ${isOverPicture ? iconButton('move', 'Move this bar', move) : nothing}
     </div>`;
   }
 

@@ -20,6 +20,7 @@ const ICONS = {
   fullscreen: 'M2.5 6V2.5H6m4 0h3.5V6m0 4v3.5H10m-4 0H2.5V10',
   keyboard: 'M1.5 4h13v8h-13zM4 7h.01M6.7 7h.01M9.3 7h.01M12 7h.01M5 9.7h6',
   agent: 'M3 5.5h10v8H3zM8 5.5v-3M6 9v.5m4-.5v.5',
+  move: 'M5 6l3-3 3 3M5 10l3 3 3-3',
   warning: 'M8 2L1.5 13.5h13zM8 6.5v3m0 2h.01',
 };
 

@@ -28,6 +28,17 @@ export const turnStyles = css`
     background: var(--surface);
     box-shadow: 0 1px 4px #0005;
     translate: -50%;
+    z-index: 1;
+  }
+  .stage > .low {
+    top: auto;
+    bottom: 0;
+    border-radius: 17px 17px 0 0;
+  }
+  .control .icon {
+    width: 24px;
+    min-height: 28px;
+    margin-inline-start: -4px;
   }
   .who,
   .handoff small {
