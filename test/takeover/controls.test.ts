@@ -119,6 +119,8 @@ describe('controls', () => {
   ])('%s is refused with a notice', async (scheme, url) => {
     await enter(url);
     await viewer.page.locator('[part=notice]').getByText(`cannot open ${scheme} addresses`).waitFor();
+    await shown().toBe(url.trim());
+    await address.press('Escape');
     await shown().toBe(`${site.url}/red`);
     expect([remote().url(), await remote().title()]).toEqual([`${site.url}/red`, 'red']);
   });

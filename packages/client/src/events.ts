@@ -52,6 +52,8 @@ export type LatestMessages = Partial<
     | 'video_status'
     | 'watching'
     | 'control'
+    | 'tooltip'
+    | 'suggestions'
   >
 >;
 
@@ -67,4 +69,6 @@ export const STATE_TYPES: readonly string[] = [
   'video_status',
   'watching',
   'control',
+  'tooltip',
+  'suggestions',
 ] satisfies (keyof LatestMessages)[];

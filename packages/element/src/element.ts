@@ -7,11 +7,16 @@ import { styles } from './element.styles.js';
 import { AgentController } from './controllers/agent.js';
 import { ConnectionController } from './controllers/connection.js';
 import { ControlController } from './controllers/control.js';
+import { FindController } from './controllers/find.js';
 import { FocusController } from './controllers/focus.js';
 import { HandoffController } from './controllers/handoff.js';
+import { HintsController } from './controllers/hints.js';
 import { InputController } from './controllers/input.js';
+import { MenuController } from './controllers/menu.js';
 import { PromptController } from './controllers/prompt.js';
 import { SizeController } from './controllers/size.js';
+import { ShortcutsController } from './controllers/shortcuts.js';
+import { ToolbarController } from './controllers/toolbar.js';
 import { TrayController } from './controllers/tray.js';
 import { TypingController } from './controllers/typing.js';
 import { VisibilityController } from './controllers/visibility.js';
@@ -19,7 +24,7 @@ import { announce, type ElementState } from './events.js';
 import { words } from './views/parts.js';
 import { obstacleOf, recordingView, statusView } from './views/status.js';
 import { tabHints } from './views/tabs.js';
-import { toolbar } from './views/toolbar.js';
+import { toolStyles } from './views/tools.styles.js';
 import { turnStyles } from './views/turns.styles.js';
 import { viewStyles } from './views/views.styles.js';
 
@@ -72,6 +77,10 @@ const keepInside = (event: Event): void => event.stopPropagation();
  * @csspart listbox - A select's list.
  * @csspart option - One option in that list.
  * @csspart picker - A date, time or colour picker.
+ * @csspart find - The bar for finding text in the page.
+ * @csspart menu - The context menu.
+ * @csspart suggestions - A field's list of suggestions.
+ * @csspart tooltip - The page's tooltip.
  * @csspart download - An offered download.
  * @csspart notice - A notice.
  * @csspart handoff - The request for help.
@@ -90,7 +99,7 @@ const keepInside = (event: Event): void => event.stopPropagation();
  */
 export class BrowserStreamElement extends LitElement {
   /** @internal */
-  static override styles: CSSResultGroup = [styles, viewStyles, turnStyles];
+  static override styles: CSSResultGroup = [styles, viewStyles, turnStyles, toolStyles];
 
   /** The stream's address, with any settings in its query. */
   @property() src: string | undefined;
@@ -126,6 +135,10 @@ export class BrowserStreamElement extends LitElement {
   readonly #handoff = new HandoffController(this, this.#control);
   readonly #agent = new AgentController(this);
   readonly #input = new InputController(this, (error) => this.#report(error));
+  readonly #toolbar = new ToolbarController(this);
+  readonly #find = new FindController(this);
+  readonly #hints = new HintsController(this);
+  readonly #menu = new MenuController(this, this.#find, (error) => this.#report(error));
   readonly #typing = new TypingController(this);
   readonly #prompt = new PromptController(this, this.#typing, () => this.focus());
   readonly #connection: ConnectionController = new ConnectionController(
@@ -137,11 +150,24 @@ export class BrowserStreamElement extends LitElement {
       viewSize: this.#size.viewSize,
       tab: this.tab ?? undefined,
     }),
-    [this.#size, this.#tray, this.#handoff, this.#control, this.#agent, this.#input, this.#prompt],
+    [
+      this.#size,
+      this.#tray,
+      this.#handoff,
+      this.#control,
+      this.#agent,
+      this.#input,
+      this.#prompt,
+      this.#toolbar,
+      this.#find,
+      this.#hints,
+      this.#menu,
+    ],
   );
 
   constructor() {
     super();
+    new ShortcutsController(this, this.#find);
     // Last, so that it acts once the input is bound and a prompt has had its turn at the focus.
     new FocusController(this);
   }
@@ -182,7 +208,7 @@ export class BrowserStreamElement extends LitElement {
     // A request for help shows these things in its own bar.
     const control = this.#handoff.isShown ? nothing : this.#control.render(!this.controls);
     return html`<div class="frame" @keydown=${keepInside} @keyup=${keepInside} @keypress=${keepInside}>
-      ${this.controls ? toolbar(this, () => this.focus(), control) : nothing} ${this.#handoff.render()}
+      ${this.controls ? this.#toolbar.render(control) : nothing} ${this.#handoff.render()}
       <div
         class=${classMap(stage)}
         part="stage"
@@ -197,7 +223,8 @@ export class BrowserStreamElement extends LitElement {
         <div class="badges" aria-live="polite">
           ${this.controls ? nothing : tabHints(this)} ${recordingView(this.client)}
         </div>
-        ${input.render()} ${statusView(this.#connection)} ${this.#tray.render()} ${this.#prompt.render()}
+        ${input.render()} ${statusView(this.#connection)} ${this.#tray.render()} ${this.#find.render()}
+        ${this.#hints.render()} ${this.#menu.render()} ${this.#prompt.render()}
       </div>
     </div>`;
   }

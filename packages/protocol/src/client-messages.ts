@@ -15,6 +15,7 @@ const baseClientFields = {
     clickCount: optionalCount,
     deltaX: optionalNumber,
     deltaY: optionalNumber,
+    penPressure: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(1))),
     modifiers,
   },
   input_keyboard: {
@@ -59,6 +60,10 @@ const extensionClientFields = {
   watch: { mode: v.picklist(WATCH_MODES), tabId: optionalString },
   stay: {},
   open_popup: { id: count },
+  find: { text: v.pipe(string, v.maxLength(1000)), step: v.picklist([-1, 0, 1]) },
+  zoom: { step: v.picklist([-1, 0, 1]) },
+  pick_suggestion: { value: string },
+  menu_action: { action: v.picklist(['open-link', 'save-image']) },
   control_action: { action: v.picklist(['take', 'release']) },
   resize: { width: count, height: count },
   handoff_action: { id: count, action: v.picklist(['take', 'release', 'done', 'decline']) },

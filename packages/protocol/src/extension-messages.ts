@@ -104,7 +104,13 @@ export const extensionServerFields = {
     url: optionalString,
     reason: optionalString,
   },
-  navigation: { canGoBack: boolean, canGoForward: boolean, loading: boolean },
+  navigation: { canGoBack: boolean, canGoForward: boolean, loading: boolean, zoom: optionalNumber },
+  tooltip: { text: string },
+  suggestions: {
+    list: v.nullable(v.object({ rect, options: v.array(v.object({ value: string, label: string })), active: number })),
+  },
+  found: { text: string, count, index: count },
+  menu: { x: number, y: number, selection: string, editable: boolean, image: boolean, link: optionalString },
   watching: {
     mode: v.picklist(WATCH_MODES),
     tabId: v.nullable(string),

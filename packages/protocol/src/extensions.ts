@@ -17,6 +17,7 @@ export const EXTENSIONS = [
   'resize.1',
   'handoff.1',
   'tabs.1',
+  'tools.1',
   'control.1',
   'agent.1',
   'prompts.2',
@@ -51,6 +52,10 @@ const SERVER_MESSAGES: Record<ServerMessage['type'], Carrier> = {
   download: 'files.1',
   navigation: 'navigation.1',
   watching: 'tabs.1',
+  tooltip: 'tools.1',
+  suggestions: 'tools.1',
+  found: 'tools.1',
+  menu: 'tools.1',
   handoff: 'handoff.1',
   control: 'control.1',
   finished: 'control.1',
@@ -76,12 +81,16 @@ const CLIENT_MESSAGES: Record<ClientMessage['type'], [Carrier, Role]> = {
   watch: ['tabs.1', 'view'],
   stay: ['tabs.1', 'view'],
   open_popup: ['tabs.1', 'control'],
+  find: ['tools.1', 'control'],
+  zoom: ['tools.1', 'control'],
+  pick_suggestion: ['tools.1', 'control'],
+  menu_action: ['tools.1', 'control'],
   control_action: ['control.1', 'control'],
   resize: ['resize.1', 'control'],
   handoff_action: ['handoff.1', 'control'],
 };
 
-const CONTROL_EXTENSIONS: readonly Extension[] = ['text.1', 'files.1', 'resize.1'];
+const CONTROL_EXTENSIONS: readonly Extension[] = ['tools.1', 'text.1', 'files.1', 'resize.1'];
 
 const lookUp = <Rule>(table: Record<string, Rule>, type: string): Rule | undefined =>
   Object.hasOwn(table, type) ? table[type] : undefined;

@@ -21,6 +21,8 @@ export function bindMouse(binding: Binding, onPress: () => void): void {
         : event,
     );
 
+  const penPressure = (): number | undefined => (pointer?.pointerType === 'pen' ? pointer.pressure : undefined);
+
   const release = (button: (typeof BUTTONS)[number], modifiers = 0): void => {
     const clickCount = held.get(button);
     if (held.delete(button))
@@ -31,6 +33,7 @@ export function bindMouse(binding: Binding, onPress: () => void): void {
         y: last.y,
         button,
         clickCount,
+        penPressure: penPressure(),
         modifiers,
       });
   };
@@ -53,6 +56,7 @@ export function bindMouse(binding: Binding, onPress: () => void): void {
       x: at.x,
       y: at.y,
       button,
+      penPressure: penPressure(),
       modifiers: binding.modifiers(event),
     });
   });
@@ -72,6 +76,7 @@ export function bindMouse(binding: Binding, onPress: () => void): void {
       y: at.y,
       button,
       clickCount,
+      penPressure: penPressure(),
       modifiers: binding.modifiers(event),
     });
   });

@@ -1,5 +1,7 @@
+import { Problem } from '../errors.js';
 import type { Log } from '../log/log.js';
 import type { Size } from '../size.js';
+import { within } from '../timing/within.js';
 import { Mp4Recorder } from './capture/mp4-recorder.js';
 import { VideoEncoders } from './capture/video-encoders.js';
 import type { Connector } from './connection/connection.js';
@@ -15,6 +17,8 @@ import { FrontTabs } from './tabs/front-tabs.js';
 import { TabList } from './tabs/tab-list.js';
 import type { Tab } from './tabs/tab.js';
 import { Viewport } from './tabs/viewport.js';
+
+const OPEN_WAIT_MS = 30_000;
 
 export interface BrowserSettings {
   viewport?: Size;
@@ -70,7 +74,11 @@ export class RemoteBrowser {
     await this.tabs.settled();
     const tab = this.agentTab.current ?? (await this.tabs.openForViewer(undefined));
     await tab.navigation.interrupt();
-    await tab.navigation.open(url);
+    const opened = await within(
+      OPEN_WAIT_MS,
+      tab.navigation.open(url).then(() => true),
+    );
+    if (!opened) throw new Problem(`${url.host} has not answered in 30 s. Check the address, and that the site is up.`);
     return tab;
   }
 }

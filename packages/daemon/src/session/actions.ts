@@ -85,11 +85,15 @@ export class Actions extends Emitter<ActionEvents> {
     const tab = this.enter(viewer, gestureOf(message), isDeliberate(message));
     if (!tab) return;
     const pressed = this.#pressedIn(tab, viewer);
-    const run = (): Promise<void> => {
+    const { suggestions } = tab.tools;
+    const mayBeForList = viewer.has('tools.1') && suggestions.mayTake(message);
+    const run = async (): Promise<void> => {
+      if (mayBeForList && (await suggestions.take(message))) return;
       pressed.note(message);
-      return tab.input.dispatch(message);
+      await tab.input.dispatch(message);
     };
-    const action: Action = { kind: 'event', weight, run };
+    const isExclusive = mayBeForList || tab.input.mouse.mustFindFrame(message);
+    const action: Action = { kind: isExclusive ? 'exclusive' : 'event', weight, run };
     // A move that is dropped is made up for by the next, so nobody needs telling.
     if (message.eventType === 'mouseMoved' || message.eventType === 'touchMove')
       this.#queues.get(tab)?.push(viewer, action, LIMITS.unansweredMoves);

@@ -37,6 +37,10 @@ export function createHandlers(session: Session): Handlers {
     upload: (viewer, message) => actions.admit(viewer) && uploads.begin(viewer, message),
     navigate: (viewer, message) => toolbar.navigate(viewer, message),
     history: (viewer, message) => toolbar.history(viewer, message),
+    find: (viewer, message) => session.tools.find(viewer, message),
+    zoom: (viewer, message) => session.tools.zoom(viewer, message),
+    pick_suggestion: (viewer, message) => session.tools.pickSuggestion(viewer, message),
+    menu_action: (viewer, message) => session.tools.menuAction(viewer, message),
     open_popup: (viewer, message) => toolbar.openPopup(viewer, message),
     tab(viewer, { action, tabId }) {
       if (action === 'open') return session.holdMessages(viewer, toolbar.openTab(viewer));

@@ -9,6 +9,7 @@ import { AgentActivity } from './capabilities/agent-activity.js';
 import { shareCopies } from './capabilities/clipboard.js';
 import { DownloadOffers } from './capabilities/downloads.js';
 import { Handoff } from './capabilities/handoff.js';
+import { PageTools } from './capabilities/page-tools.js';
 import { Resize } from './capabilities/resize.js';
 import { Toolbar } from './capabilities/toolbar.js';
 import { Uploads } from './capabilities/uploads.js';
@@ -33,6 +34,7 @@ export class Session {
   readonly agentActivity: AgentActivity;
   readonly handoff: Handoff;
   readonly toolbar: Toolbar;
+  readonly tools: PageTools;
   readonly uploads: Uploads;
   readonly resize: Resize;
   readonly #turns: TurnTaking;
@@ -51,6 +53,7 @@ export class Session {
     const actions = (this.actions = new Actions(context, views, control));
     this.agentTurn = new AgentTurn(log);
     this.agentActivity = new AgentActivity(context, views, this.viewers);
+    this.tools = new PageTools(context, actions);
     this.toolbar = new Toolbar(context, views, actions);
     this.uploads = new Uploads(context);
     this.resize = new Resize(browser.viewport, control);

@@ -8,10 +8,12 @@ import type { Viewer } from './viewer.js';
 
 const promptOf = (tab: Tab | undefined): ServerMessage[] => [{ type: 'prompt', prompt: tab?.prompts.current ?? null }];
 const navigationOf = (tab: Tab | undefined): ServerMessage[] =>
-  tab ? [{ type: 'navigation', ...tab.navigation.state }] : [];
+  tab ? [{ type: 'navigation', ...tab.navigation.state, zoom: tab.zoom === 1 ? undefined : tab.zoom }] : [];
 const focusOf = (tab: Tab | undefined): ServerMessage[] => [
   { type: 'focus', field: tab?.focus.field ?? null },
   { type: 'cursor', cursor: tab?.focus.cursor ?? 'default' },
+  { type: 'tooltip', text: tab?.focus.tooltip ?? '' },
+  { type: 'suggestions', list: tab?.tools.suggestions.list ?? null },
 ];
 
 /** Tells a viewer everything about a tab that is not in its picture. With no tab, it takes back what was told before. */
@@ -43,6 +45,8 @@ export class TabStream {
     this.#subscriptions = [
       tab.navigation.on('state', share(navigationOf)),
       tab.focus.on('change', share(focusOf)),
+      tab.tools.suggestions.on('change', share(focusOf)),
+      tab.on('zoomed', share(navigationOf)),
       tab.prompts.on('change', share(promptOf)),
       tab.on('navigated', () => this.viewers.forEach((viewer) => sendUrl(viewer, tab))),
       tab.on('notice', (notice) => this.viewers.forEach((viewer) => viewer.send({ type: 'notice', ...notice }))),
@@ -53,6 +57,8 @@ export class TabStream {
 
   close(): void {
     this.feed.close();
+    // Nobody is left to undo it.
+    if (!this.tab.isClosed) this.tab.setZoom(1);
     for (const unsubscribe of this.#subscriptions) unsubscribe();
   }
 }

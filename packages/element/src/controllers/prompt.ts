@@ -70,7 +70,9 @@ export class PromptController implements ClientController {
   }
 
   get #hasFocus(): boolean {
-    return this.#returnFocus || (this.host.matches(':focus-within') && !find(this.host, '.address input:focus'));
+    return (
+      this.#returnFocus || (this.host.matches(':focus-within') && !find(this.host, ':is(.address, .find) input:focus'))
+    );
   }
 
   #renderPrompt(): View {
@@ -113,7 +115,7 @@ export class PromptController implements ClientController {
       case 'picker':
         return pickerView(prompt, detail, client);
       case 'select':
-        return new SelectView(prompt, detail, client);
+        return new SelectView(prompt, detail, client, () => this.host.requestUpdate());
       case 'file':
         return new FileView(prompt, detail, () => this.host.requestUpdate());
     }

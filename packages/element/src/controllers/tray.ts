@@ -14,6 +14,7 @@ export class TrayController implements ClientController {
   readonly #downloads = new Map<number, Download>();
   readonly #dismissed = new Set<number>();
   #notice?: { message: string; popupId?: number };
+  #isAboutNavigation = false;
   #timer?: ReturnType<typeof setTimeout>;
 
   constructor(private readonly host: Host) {
@@ -27,6 +28,13 @@ export class TrayController implements ClientController {
       if (announce(this.host, 'stream-notice', notice) && !['console-lost', 'upload-failed'].includes(notice.code))
         this.notify(notice.message, notice.popupId);
     });
+    // A failure to open one page is no news once the next is on its way.
+    let wasLoading = false;
+    client.on('navigation', ({ loading }) => {
+      if (loading && !wasLoading && this.#isAboutNavigation) this.notify(undefined);
+      wasLoading = loading;
+    });
+    client.on('notice', ({ code }) => (this.#isAboutNavigation = code === 'navigate-failed'));
     client.on('download', (message) => {
       const download = { ...message, url: message.url && client.fileUrl(message.url) };
       const drawn = announce(this.host, 'stream-download', download);

@@ -21,6 +21,8 @@ const ICONS = {
   keyboard: 'M1.5 4h13v8h-13zM4 7h.01M6.7 7h.01M9.3 7h.01M12 7h.01M5 9.7h6',
   agent: 'M3 5.5h10v8H3zM8 5.5v-3M6 9v.5m4-.5v.5',
   move: 'M5 6l3-3 3 3M5 10l3 3 3-3',
+  up: 'M4 10l4-4 4 4',
+  down: 'M4 6l4 4 4-4',
   warning: 'M8 2L1.5 13.5h13zM8 6.5v3m0 2h.01',
 };
 
@@ -33,7 +35,12 @@ export function words(name: string, fallback: string): View {
   return html`<slot name="${name}-label">${fallback}</slot>`;
 }
 
-export function iconButton(name: keyof typeof ICONS, label: string, onClick: () => void, disabled = false): View {
+export function iconButton(
+  name: keyof typeof ICONS,
+  label: string,
+  onClick: (event: MouseEvent) => void,
+  disabled = false,
+): View {
   const slot = label.toLowerCase().replaceAll(' ', '-');
   return html`<button type="button" class="icon" part="button" ?disabled=${disabled} @click=${onClick}>
     ${icon(name)}<span class="hidden">${words(slot, label)}</span>
@@ -65,21 +72,32 @@ export function onEscape(cancel: () => void): (event: KeyboardEvent) => void {
 const GAP = 4;
 // Four and a half rows for a finger: the half shows that the list scrolls.
 const LEAST_HEIGHT = 184;
+const MOST_HEIGHT = 320;
 
-/** Puts a popup under the remote control that it belongs to, or above it where there is more room, inside the stage. */
-export function anchor(popup: HTMLElement, rect: Rect, client: StreamClient): void {
+/** Puts a popup under a box on the stage, or above it where there is more room, and keeps it inside the stage. */
+export function place(popup: HTMLElement, box: Rect): void {
   const stage = popup.closest<HTMLElement>('.stage')!;
-  const canvas = stage.querySelector('canvas')!;
+  const clamp = (value: number, max: number): number => Math.max(0, Math.min(value, max));
+  const top = clamp(box.y, stage.clientHeight);
+  const bottom = clamp(top + box.height, stage.clientHeight);
+  const [above, below] = [top - GAP, stage.clientHeight - bottom - GAP];
+  const goesBelow = Math.min(MOST_HEIGHT, popup.scrollHeight) <= below || below >= above;
+  // A small stage has room on neither side, and the popup then covers the control.
+  popup.style.maxHeight = `${Math.min(MOST_HEIGHT, stage.clientHeight, Math.max(LEAST_HEIGHT, goesBelow ? below : above))}px`;
+  popup.style.minWidth = `${clamp(box.width, stage.clientWidth)}px`;
+  popup.style.left = `${clamp(box.x, stage.clientWidth - popup.offsetWidth - GAP)}px`;
+  popup.style.top = `${clamp(goesBelow ? bottom : top - popup.offsetHeight, stage.clientHeight - popup.offsetHeight - GAP)}px`;
+}
+
+/** Places a popup at the remote control that it belongs to. */
+export function anchor(popup: HTMLElement, { x, y, width, height }: Rect, client: StreamClient): void {
+  const canvas = popup.closest('.stage')!.querySelector('canvas')!;
   const { deviceWidth = canvas.offsetWidth, pageScaleFactor = 1 } = client.frame?.metadata ?? {};
   const scale = (canvas.offsetWidth * pageScaleFactor) / deviceWidth;
-  const clamp = (value: number, max: number): number => Math.max(0, Math.min(value, max));
-  const top = clamp(canvas.offsetTop + rect.y * scale, stage.clientHeight);
-  const bottom = clamp(top + rect.height * scale, stage.clientHeight);
-  const [above, below] = [top - GAP, stage.clientHeight - bottom - GAP];
-  const goesBelow = popup.offsetHeight <= below || below >= above;
-  // A small stage has room on neither side, and the popup then covers the control.
-  popup.style.maxHeight = `${Math.min(320, stage.clientHeight, Math.max(LEAST_HEIGHT, goesBelow ? below : above))}px`;
-  popup.style.minWidth = `${clamp(rect.width * scale, stage.clientWidth)}px`;
-  popup.style.left = `${clamp(canvas.offsetLeft + rect.x * scale, stage.clientWidth - popup.offsetWidth - GAP)}px`;
-  popup.style.top = `${clamp(goesBelow ? bottom : top - popup.offsetHeight, stage.clientHeight - popup.offsetHeight - GAP)}px`;
+  place(popup, {
+    x: canvas.offsetLeft + x * scale,
+    y: canvas.offsetTop + y * scale,
+    width: width * scale,
+    height: height * scale,
+  });
 }

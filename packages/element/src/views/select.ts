@@ -1,6 +1,6 @@
 import type { StreamClient } from '@browser-stream/client';
 import type { Prompt } from '@browser-stream/protocol';
-import { html } from 'lit';
+import { html, nothing } from 'lit';
 import type { PromptDetail } from '../events.js';
 import { anchor, type PromptView, type View } from './parts.js';
 
@@ -17,11 +17,19 @@ const STEPS: Record<string, number> = {
   Home: -Infinity,
 };
 
-/** A select's list. The highlight is moved in the DOM directly, so that thousands of options are rendered once. */
+// A longer list has only the rows around those in view in the DOM.
+const MOST_ROWS = 200;
+
+/** A line of the list: an option, or the heading of the group that starts there. */
+type Row = { option: Option; isHeading: boolean };
+
+/** A select's list. */
 export class SelectView implements PromptView {
   readonly #enabled: Option[];
-  #view?: View;
+  readonly #rows: Row[];
   #list?: HTMLElement;
+  #rowHeight = 0;
+  #firstRow = 0;
   #active?: Option;
   #typed = '';
   #typedAt = 0;
@@ -30,18 +38,27 @@ export class SelectView implements PromptView {
     private readonly prompt: SelectPrompt,
     private readonly detail: PromptDetail,
     private readonly client: StreamClient,
+    private readonly redraw: () => void,
   ) {
-    this.#enabled = prompt.options.filter((option) => !option.disabled);
+    const { options, selectedIndex } = prompt;
+    this.#enabled = options.filter((option) => !option.disabled);
+    this.#active = this.#enabled.find(({ index }) => index === selectedIndex);
+    this.#rows = options.flatMap((option, at) => {
+      const startsGroup = option.group !== undefined && option.group !== options[at - 1]?.group;
+      return (startsGroup ? [true, false] : [false]).map((isHeading) => ({ option, isHeading }));
+    });
   }
 
   opened(root: HTMLElement): void {
-    this.#list = root.querySelector<HTMLElement>('[role=listbox]')!;
-    anchor(this.#list, this.prompt.rect, this.client);
-    this.#highlight(this.#enabled.find(({ index }) => index === this.prompt.selectedIndex));
+    const list = (this.#list = root.querySelector<HTMLElement>('[role=listbox]')!);
+    this.#rowHeight = parseFloat(getComputedStyle(list.querySelector('[role=option]') ?? list).height);
+    this.#pad();
+    anchor(list, this.prompt.rect, this.client);
+    this.#highlight(this.#active);
   }
 
   render(): View {
-    return (this.#view ??= html`<div class="prompt">
+    return html`<div class="prompt">
       <div class="shield" @pointerdown=${this.detail.cancel}></div>
       <div
         class="card popup list"
@@ -50,48 +67,67 @@ export class SelectView implements PromptView {
         tabindex="0"
         data-focus
         aria-label=${this.prompt.label || 'Options'}
+        aria-activedescendant=${this.#active ? `option-${this.#active.index}` : nothing}
         @keydown=${this.#onKey}
         @click=${this.#onClick}
+        @scroll=${this.#followScroll}
       >
-        ${this.#renderGroups()}
+        <div class="rows">${this.#renderRows()}</div>
       </div>
-    </div>`);
+    </div>`;
   }
 
-  #renderGroups(): View {
-    const runs: Option[][] = [];
-    for (const option of this.prompt.options) {
+  #renderRows(): View {
+    const runs: Row[][] = [];
+    for (const row of this.#rows.slice(this.#firstRow, this.#firstRow + MOST_ROWS)) {
       const run = runs.at(-1);
-      if (run && run[0].group === option.group) run.push(option);
-      else runs.push([option]);
+      if (run && run[0].option.group === row.option.group) run.push(row);
+      else runs.push([row]);
     }
+    const renderRow = ({ option, isHeading }: Row): View =>
+      isHeading
+        ? html`<strong aria-hidden="true">${option.group}</strong>`
+        : html`<div
+            id="option-${option.index}"
+            part="option"
+            role="option"
+            aria-selected=${option === this.#active}
+            aria-disabled=${option.disabled}
+          >
+            ${option.label}
+          </div>`;
     return runs.map((run) => {
-      const [{ group }] = run;
-      const options = run.map(
-        ({ index, label, disabled }) =>
-          html`<div id="option-${index}" part="option" role="option" aria-selected="false" aria-disabled=${disabled}>
-            ${label}
-          </div>`,
-      );
+      const { group } = run[0].option;
       return group === undefined
-        ? options
-        : html`<div role="group" aria-label=${group}><strong aria-hidden="true">${group}</strong>${options}</div>`;
+        ? run.map(renderRow)
+        : html`<div role="group" aria-label=${group}>${run.map(renderRow)}</div>`;
     });
   }
 
+  /** Stands in for the rows that are not in the DOM. */
+  #pad(): void {
+    const { style } = this.#list!.firstElementChild as HTMLElement;
+    style.paddingTop = `${this.#firstRow * this.#rowHeight}px`;
+    style.height = `${this.#rows.length * this.#rowHeight}px`;
+  }
+
+  readonly #followScroll = (): void => {
+    const first = Math.floor(this.#list!.scrollTop / this.#rowHeight) - MOST_ROWS / 2;
+    this.#firstRow = Math.max(0, Math.min(first, this.#rows.length - MOST_ROWS));
+    this.#pad();
+    // Later, since this may be called while the element is being drawn.
+    queueMicrotask(this.redraw);
+  };
+
   #highlight(option: Option | undefined): void {
     const list = this.#list;
-    const row = list?.querySelector<HTMLElement>(`#option-${option?.index}`);
-    if (!list || !row) return;
+    if (!list || !option) return;
     this.#active = option;
-    list.querySelector('[aria-selected=true]')?.setAttribute('aria-selected', 'false');
-    row.setAttribute('aria-selected', 'true');
-    list.setAttribute('aria-activedescendant', row.id);
+    const rowsTop = (list.firstElementChild as HTMLElement).offsetTop;
+    const top = rowsTop + this.#rows.findLastIndex((row) => row.option === option) * this.#rowHeight;
     // `scrollIntoView` would scroll the host page too.
-    list.scrollTop = Math.min(
-      row.offsetTop,
-      Math.max(list.scrollTop, row.offsetTop + row.offsetHeight - list.clientHeight),
-    );
+    list.scrollTop = Math.min(top, Math.max(list.scrollTop, top + this.#rowHeight - list.clientHeight));
+    this.#followScroll();
   }
 
   readonly #onClick = ({ target }: Event): void => {

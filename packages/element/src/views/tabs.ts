@@ -8,6 +8,13 @@ export function isPinned({ client }: Host): boolean {
   return client?.latest.watching?.mode === 'pinned';
 }
 
+function scrollSideways(event: WheelEvent): void {
+  const strip = event.currentTarget as HTMLElement;
+  if (strip.scrollWidth <= strip.clientWidth) return;
+  event.preventDefault();
+  strip.scrollLeft += event.deltaX || event.deltaY;
+}
+
 /** The tabs. Anyone may look at another, but only someone who `mayAct` can close one. */
 export function tabStrip(host: Host, mayAct: boolean, focusPage: () => void): View {
   const { client } = host;
@@ -24,6 +31,10 @@ export function tabStrip(host: Host, mayAct: boolean, focusPage: () => void): Vi
       // Someone who came by keyboard keeps their place in the strip.
       if (clicks) focusPage();
     };
+    const close = (): void => {
+      client?.send({ type: 'tab', action: 'close', tabId });
+      focusPage();
+    };
     return html`<li class="tab" part="tab" aria-current=${active}>
       <button
         class="title"
@@ -36,19 +47,20 @@ export function tabStrip(host: Host, mayAct: boolean, focusPage: () => void): Vi
           >${name}</bdi
         >
       </button>
-      ${mayAct ? html`<button class="icon" aria-label="Close tab ${name}" @click=${() => client?.send({ type: 'tab', action: 'close', tabId })}>${icon('close')}</button>` : nothing}
+      ${mayAct ? html`<button class="icon" aria-label="Close tab ${name}" @click=${close}>${icon('close')}</button>` : nothing}
     </li>`;
   };
-  return html`<ul aria-label="Tabs">
+  return html`<ul aria-label="Tabs" @wheel=${scrollSideways}>
     ${repeat(tabs, (tab) => tab.tabId, renderTab)}
   </ul>`;
 }
 
 /** The way back to the agent, for a viewer that chose a tab or that the agent has left behind. */
-export function followButton({ client }: Host): View {
+export function followButton(host: Host): View {
+  const { client } = host;
   const { mode, tabId, agentTabId } = client?.latest.watching ?? {};
   if (mode !== 'chosen' && (mode !== 'following' || tabId === agentTabId)) return nothing;
-  return html`<button class="pill follow" part="button follow" @click=${() => client?.followAgent()}>
+  return html`<button class="pill follow" part="button follow" @click=${() => client?.followAgent() && host.focus()}>
     ${icon('agent')}${words('follow', 'Follow the agent')}
   </button>`;
 }
@@ -60,7 +72,7 @@ export function tabHints(host: Host): View {
   const other = !isPinned(host) && asking.find((id) => id !== tabId);
   return html`${
     other
-      ? html`<button class="pill" part="button" @click=${() => client?.showTab(other)}>
+      ? html`<button class="pill" part="button" @click=${() => client?.showTab(other) && host.focus()}>
           <span class="asking"></span>${words('other-tab-asking', 'Another tab is asking')}
         </button>`
       : nothing

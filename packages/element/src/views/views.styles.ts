@@ -133,14 +133,15 @@ export const viewStyles = css`
     min-width: 0;
     overflow-x: auto;
     list-style: none;
-    scrollbar-width: none;
+    scrollbar-width: thin;
   }
   .tab {
     display: flex;
     flex: 0 1 auto;
     align-items: center;
     width: 200px;
-    min-width: 96px;
+    min-width: 44px;
+    container-type: inline-size;
     border-radius: var(--radius) var(--radius) 0 0;
     color: var(--muted);
     font-size: 13px;
@@ -149,7 +150,7 @@ export const viewStyles = css`
     position: sticky;
     inset-inline: 0;
     z-index: 1;
-    min-width: 128px;
+    min-width: 104px;
     background: var(--surface);
     color: inherit;
   }
@@ -192,6 +193,14 @@ export const viewStyles = css`
     width: 24px;
     min-height: 24px;
     margin-inline-end: 4px;
+  }
+  @container (max-width: 96px) {
+    .tab .icon {
+      display: none;
+    }
+    .tab .title {
+      padding-inline-start: 6px;
+    }
   }
   .address {
     padding: 5px 6px;
@@ -275,6 +284,9 @@ export const viewStyles = css`
     max-height: 320px;
     padding: 4px;
     overscroll-behavior: contain;
+  }
+  .rows {
+    overflow-anchor: none;
   }
   .list:focus-visible {
     outline-width: 1px;

@@ -6,6 +6,7 @@ import type { World, Worlds } from '../tabs/worlds.js';
 export class FocusTracker extends Emitter<{ change: []; copied: [text: string, byKey: boolean] }> {
   field: FocusedField | null = null;
   cursor = 'default';
+  tooltip = '';
   #focusedWorld?: World;
   #reports = 0;
 
@@ -14,9 +15,10 @@ export class FocusTracker extends Emitter<{ change: []; copied: [text: string, b
     worlds.onReport('focus', (world, { field }) => this.#focus(world, field as FocusedField | null));
     worlds.on('gone', (world) => world === this.#focusedWorld && this.#focus(undefined, null));
     worlds.onReport('copied', (_world, { text, byKey }) => this.emit('copied', String(text), Boolean(byKey)));
-    worlds.onReport('cursor', (_world, { cursor }) => {
+    worlds.onReport('cursor', (_world, { cursor, tooltip }) => {
       if (!/^[a-z-]{1,20}$/.test(String(cursor))) return;
       this.cursor = String(cursor);
+      this.tooltip = String(tooltip);
       this.emit('change');
     });
   }

@@ -10,6 +10,8 @@ export interface KeyEvent {
   windowsVirtualKeyCode?: number;
   modifiers: number;
   commands?: string[];
+  location?: number;
+  isKeypad: boolean;
 }
 
 const { Alt, Control, Meta, Shift } = Modifier;
@@ -18,6 +20,7 @@ const EDITING = new Map(Object.entries({ a: 'selectAll', c: 'copy', x: 'cut', v:
 const MOVES_WITH_CONTROL = new Map(Object.entries({
   ArrowLeft: 'moveWordLeft', ArrowRight: 'moveWordRight', Home: 'moveToBeginningOfDocument', End: 'moveToEndOfDocument',
 }));
+const LOCATIONS = new Map<string | undefined, number>(Object.entries({ Left: 1, Right: 2 }));
 const PLAIN_MOVES = new Map(Object.entries({ Home: 'moveToBeginningOfLine', End: 'moveToEndOfLine' }));
 
 /**
@@ -52,6 +55,8 @@ export function toKeyEvent(message: KeyMessage, browserIsMac: boolean): KeyEvent
     modifiers,
     text: type === 'keyUp' || command ? undefined : text?.replace(/^\n$/, '\r'),
     windowsVirtualKeyCode: message.windowsVirtualKeyCode || virtualKeyCode(key),
+    location: LOCATIONS.get(/^(?:Shift|Control|Alt|Meta)(Left|Right)$/.exec(code ?? '')?.[1]),
+    isKeypad: Boolean(code?.startsWith('Numpad')),
     commands: command ? [command] : undefined,
   };
 }

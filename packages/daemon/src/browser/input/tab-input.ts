@@ -2,6 +2,7 @@ import type { ClientMessages, InputMessage } from '@browser-stream/protocol';
 import { Emitter } from '../../emitter.js';
 import type { Tab } from '../tabs/tab.js';
 import { toKeyEvent } from './keys.js';
+import { Mouse } from './mouse.js';
 import { paste } from './paste.js';
 
 const LONGEST_KEY_TEXT = 3;
@@ -29,11 +30,13 @@ function kindsCausedBy({ type, eventType }: InputMessage): readonly AgentInput['
 export class TabInput extends Emitter<{ byAgent: [AgentInput] }> {
   /** Whether the page's latest click or key press went into a text field. */
   wasTextEntry = false;
+  readonly mouse: Mouse;
   readonly #preparations = new Map<string, () => Promise<unknown>>();
   readonly #ours = new Map(KINDS.map((kind) => [kind, { unanswered: 0, answeredAt: -Infinity }]));
 
   constructor(private readonly tab: Tab) {
     super(tab.log);
+    this.mouse = new Mouse(tab);
     tab.worlds.onReport('input', async (world, { kind, x, y, isTextEntry, sinceMs }) => {
       const action = kind as AgentInput['action'];
       const ours = this.#ours.get(action);
@@ -90,12 +93,8 @@ export class TabInput extends Emitter<{ byAgent: [AgentInput] }> {
   #send(message: InputMessage): Promise<unknown> {
     const { cdp, connection } = this.tab;
     switch (message.type) {
-      case 'input_mouse': {
-        const { eventType: type, x, y, modifiers, deltaX = 0, deltaY = 0 } = message;
-        const isClick = type === 'mousePressed' || type === 'mouseReleased';
-        const { button = isClick ? 'left' : 'none', clickCount = isClick ? 1 : 0 } = message;
-        return cdp.send('Input.dispatchMouseEvent', { type, x, y, button, clickCount, deltaX, deltaY, modifiers });
-      }
+      case 'input_mouse':
+        return this.mouse.send(message);
       case 'input_keyboard': {
         const event = toKeyEvent(message, connection.isMac);
         const { text = '' } = event;

@@ -7,6 +7,10 @@ export interface PageCore {
   report(type: string, detail?: object): void;
   /** Hears real events before the page does. */
   listen<Type extends keyof WindowEventMap>(types: Type[], listener: (event: WindowEventMap[Type]) => void): void;
+  /** As `listen`, but after the page's own listeners, and only if they did not cancel the event. It may cancel it. */
+  listenLast<Type extends keyof WindowEventMap>(types: Type[], listener: (event: WindowEventMap[Type]) => void): void;
+  /** Whether a person is acting in this tab. At other times the script must change nothing. */
+  personIsActing: boolean;
   /** Called when a closed shadow root has been opened to us. */
   onReveal: (() => void)[];
   /** The focused element, inside any shadow roots. */
@@ -29,11 +33,13 @@ export function createCore(send: (json: string) => void): PageCore {
   const core: PageCore = {
     calls: {
       possibleHost: () => possibleHost,
+      setPersonIsActing: (acting: boolean) => (core.personIsActing = acting),
       reveal(root: ShadowRoot) {
         closedRoots.set(root.host, root);
         core.onReveal.forEach((listener) => listener());
       },
     },
+    personIsActing: false,
     onReveal: [],
     report: (type, detail) => send(JSON.stringify({ type, ...detail })),
     listen(types, listener) {
@@ -42,6 +48,19 @@ export function createCore(send: (json: string) => void): PageCore {
         types.forEach((type) => addEventListener(type, filtered, { capture: true, passive: true }));
       subscriptions.push(subscribe);
       subscribe();
+    },
+    listenLast(types, listener) {
+      core.listen(types, (event) => {
+        // The page may stop the event at any node, so the listener goes on each, behind those that are there.
+        const done = new AbortController();
+        const path = event.composedPath();
+        const ifLast = (heard: Event): void => {
+          const isLast = heard.cancelBubble || heard.currentTarget === path.at(-1);
+          if (heard === event && isLast && !event.defaultPrevented) listener(event);
+        };
+        for (const node of path) node.addEventListener(event.type, ifLast, { signal: done.signal });
+        setTimeout(() => done.abort());
+      });
     },
     active() {
       let element = document.activeElement;

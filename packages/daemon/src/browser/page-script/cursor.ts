@@ -9,6 +9,20 @@ const isOverText = (element: Element, x: number, y: number): boolean => {
   });
 };
 
+const LONGEST_TOOLTIP = 1024;
+
+function tooltipOf(path: EventTarget[]): string {
+  for (const node of path) {
+    const text =
+      node instanceof SVGElement
+        ? node.querySelector(':scope > title')?.textContent
+        : node instanceof Element && node.getAttribute('title');
+    if (typeof text === 'string') return text.trim().slice(0, LONGEST_TOOLTIP);
+  }
+  return '';
+}
+
+/** Reports what the pointer is over: the cursor's shape, and the tooltip. */
 export function watchCursor(core: PageCore): void {
   let reported = '';
 
@@ -26,6 +40,8 @@ export function watchCursor(core: PageCore): void {
         (style.userSelect !== 'none' && isOverText(target, event.clientX, event.clientY));
       cursor = isText ? 'text' : 'default';
     }
-    if (cursor !== reported) core.report('cursor', { cursor: (reported = cursor) });
+    const tooltip = tooltipOf(event.composedPath());
+    if (cursor + tooltip !== reported) core.report('cursor', { cursor, tooltip });
+    reported = cursor + tooltip;
   });
 }

@@ -2,10 +2,13 @@
 import { watchClipboard } from './clipboard.js';
 import { createCore, type PageCore } from './core.js';
 import { watchCursor } from './cursor.js';
+import { watchFind } from './find.js';
 import { watchFocus } from './focus.js';
 import { watchInput } from './input.js';
+import { watchMenu } from './menu.js';
 import { REPORT_BINDING } from './names.js';
 import { watchPickers } from './pickers.js';
+import { watchSuggestions } from './suggestions.js';
 import { watchView } from './view.js';
 
 const world = globalThis as { core?: PageCore; [REPORT_BINDING]?: (json: string) => void };
@@ -13,5 +16,6 @@ const world = globalThis as { core?: PageCore; [REPORT_BINDING]?: (json: string)
 // Chromium may run the script twice in a document that was loading when we attached.
 if (!world.core) {
   const core = (world.core = createCore((json) => world[REPORT_BINDING]?.(json)));
+  for (const watch of [watchFind, watchMenu, watchSuggestions]) watch(core);
   for (const watch of [watchInput, watchCursor, watchFocus, watchClipboard, watchPickers, watchView]) watch(core);
 }

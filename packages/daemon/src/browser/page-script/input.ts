@@ -30,6 +30,8 @@ export function watchInput(core: PageCore): void {
     lastMove = undefined;
     report('click', event, { isTextEntry: takesText(event.composedPath()[0]) });
   });
+  core.calls.frameSize = () => ({ width: innerWidth, height: innerHeight });
+  core.listen(['dragstart'], () => core.report('drag-and-drop'));
   core.listen(['wheel'], (event) => {
     if (event.timeStamp - scrolledAt < MOVE_EVERY_MS) return;
     scrolledAt = event.timeStamp;

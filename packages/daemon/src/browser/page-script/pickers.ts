@@ -4,6 +4,8 @@ const LOOK_AFTER_MS = [0, 40, 150, 500];
 const POLL_MS = 100;
 const MOST_OPTIONS = 50_000;
 const LONGEST_LABEL = 300;
+// Chromium takes seconds to build the native list of a select that is much longer than this.
+const MOST_IN_NATIVE_LIST = 1000;
 const CONTROLS =
   ':is(select, input:is([type=date], [type=time], [type=datetime-local], [type=month], [type=week], [type=color]))';
 const OPEN = `${CONTROLS}:open`;
@@ -32,6 +34,9 @@ export function watchPickers(core: PageCore): void {
   let roots: (Document | ShadowRoot)[] = [];
   let timers: ReturnType<typeof setTimeout>[] = [];
   let watching: AbortController | undefined;
+  /** Whether the control is shown to the person without its native popup. */
+  let isVirtual = false;
+  const isOpen = (element: Control | undefined): boolean => Boolean(element?.matches(isVirtual ? ':focus' : ':open'));
 
   const describe = (element: Control): object => {
     const common = { id: 0, rect: core.onScreen(element.getBoundingClientRect()), label: nameOf(element) };
@@ -42,9 +47,14 @@ export function watchPickers(core: PageCore): void {
       return { ...common, kind: 'picker', inputType: element.type, value, min, max, step };
     }
     listed = [...element.options].slice(0, MOST_OPTIONS);
+    // Computing a style for each of many thousands takes seconds.
+    const isHidden = (node: HTMLElement): boolean =>
+      listed.length > MOST_IN_NATIVE_LIST
+        ? Boolean(node.hidden) || node.style.display === 'none'
+        : getComputedStyle(node).display === 'none';
     const options = listed.flatMap((option, index) => {
       const group = option.closest('optgroup');
-      if ([option, group].some((node) => node && getComputedStyle(node).display === 'none')) return [];
+      if ([option, group].some((node) => node && isHidden(node))) return [];
       return {
         index,
         label: option.label.slice(0, LONGEST_LABEL),
@@ -55,11 +65,24 @@ export function watchPickers(core: PageCore): void {
     return { ...common, kind: 'select', options, selectedIndex: element.selectedIndex };
   };
 
-  const watch = (element: Control): void => {
+  const watch = (element: Control, virtually = false): void => {
+    isVirtual = virtually;
     watching?.abort();
     const { signal } = (watching = new AbortController());
+    let [described, isStale, place] = ['', true, ''];
+    const reportIfChanged = (): void => {
+      const placeNow = JSON.stringify(element.getBoundingClientRect());
+      if (!isStale && placeNow === place) return;
+      [isStale, place] = [false, placeNow];
+      const prompt = describe(element);
+      if (described !== (described = JSON.stringify(prompt))) core.report('picker', { prompt });
+    };
+    // Many pages load a select's options only when it is opened.
+    const observer = new MutationObserver(() => (isStale = element instanceof HTMLSelectElement));
+    observer.observe(element, { subtree: true, childList: true, attributes: true, characterData: true });
+    signal.addEventListener('abort', () => observer.disconnect());
     const poll = setInterval(() => {
-      if (element.matches(':open')) return;
+      if (isOpen(element)) return reportIfChanged();
       watching?.abort();
       core.report('picker');
     }, POLL_MS);
@@ -68,7 +91,8 @@ export function watchPickers(core: PageCore): void {
     element.addEventListener('change', (event) => event.isTrusted || core.report('picker', { leftOpen: true }), {
       signal,
     });
-    core.report('picker', { prompt: describe((control = element)) });
+    control = element;
+    reportIfChanged();
   };
 
   const look = (): void => {
@@ -82,7 +106,7 @@ export function watchPickers(core: PageCore): void {
   core.listen(['mousedown', 'click', 'keydown', 'keyup'], (event) => {
     if (event instanceof KeyboardEvent && !/^( |Enter|F4|Arrow(Up|Down))$/.test(event.key)) return;
     // An open popup takes all keys and closes at a press, so either means that the last one is gone.
-    if (/down$/.test(event.type) && watching && !watching.signal.aborted && !control?.matches(':open')) {
+    if (/down$/.test(event.type) && watching && !watching.signal.aborted && (isVirtual || !isOpen(control))) {
       watching.abort();
       core.report('picker');
     }
@@ -91,6 +115,18 @@ export function watchPickers(core: PageCore): void {
     timers = LOOK_AFTER_MS.map((delay) => setTimeout(look, delay));
   });
   core.onReveal.push(look);
+  core.listenLast(['mousedown', 'keydown'], (event) => {
+    const [select] = event.composedPath();
+    const opens =
+      event instanceof KeyboardEvent
+        ? /^( |Enter|F4)$/.test(event.key) || (event.altKey && event.key === 'ArrowDown')
+        : event.button === 0;
+    if (!opens || !core.personIsActing || !(select instanceof HTMLSelectElement)) return;
+    if (select.length <= MOST_IN_NATIVE_LIST || select.multiple || select.size > 1 || select.disabled) return;
+    event.preventDefault();
+    select.focus();
+    watch(select, true);
+  });
 
   core.calls.isPickerOpen = () => {
     timers.forEach(clearTimeout);

@@ -27,11 +27,13 @@ export function watchPickers(tab: Tab): void {
   worlds.on('gone', close);
   worlds.onReport('picker-unseen', () => tab.emit('notice', { code: 'browser-too-old', message: TOO_OLD }));
   worlds.onReport('picker', async (world, { prompt, leftOpen }) => {
-    close(world);
+    // A list that has changed is replaced, with no moment between in which there is none.
+    const before = open.get(world);
+    if (!prompt) close(world);
     // A popup that nobody can see would swallow the person's next click or key.
     if (leftOpen) input.beforeNextAction('close the picker', () => dismiss(world));
     if (!isPrompt(prompt) || !('rect' in prompt)) return;
-    const entry: { withdraw?: () => void } = {};
+    const entry = { withdraw: before?.withdraw };
     open.set(world, entry);
     const rect = await world.toTab(prompt.rect);
     if (open.get(world) === entry)

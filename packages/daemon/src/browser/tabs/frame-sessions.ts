@@ -51,8 +51,11 @@ export class FrameSessions extends Emitter<{ opened: [FrameSession]; closed: [Fr
     const { holder, backendNodeId } = await Promise.any(
       holders.map(async (holder) => ({ holder, ...(await holder.cdp.send('DOM.getFrameOwner', { frameId })) })),
     ).catch((failures: AggregateError) => Promise.reject(failures.errors[0]));
-    const [x, y] = (await holder.cdp.send('DOM.getBoxModel', { backendNodeId })).model.content;
-    return this.toTab(holder, holder.rootFrameId, { ...box, x: box.x + x, y: box.y + y });
+    const { content, border, width } = (await holder.cdp.send('DOM.getBoxModel', { backendNodeId })).model;
+    // Pages often shrink a CAPTCHA's frame with a transform.
+    const scale = (border[2] - border[0]) / width || 1;
+    const [x, y] = [content[0] + box.x * scale, content[1] + box.y * scale];
+    return this.toTab(holder, holder.rootFrameId, { x, y, width: box.width * scale, height: box.height * scale });
   }
 
   #open(session: FrameSession): void {

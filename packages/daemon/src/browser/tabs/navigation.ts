@@ -15,7 +15,6 @@ interface History {
   currentIndex: number;
 }
 
-const RESPONSE_WAIT_MS = 30_000;
 const PARSE_WAIT_MS = 5000;
 const UNRESPONSIVE_MS = 1000;
 const CLOSE_AGAIN_MS = 250;
@@ -29,8 +28,10 @@ const STEPPING_STONE = 'data:text/html,';
 const addressOf = (frame: { url: string; urlFragment?: string; unreachableUrl?: string }): string =>
   frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? '');
 
-function withoutSteppingStones({ entries, currentIndex }: History): History {
-  const isPage = ({ url }: { url: string }): boolean => url !== STEPPING_STONE;
+function withPagesOnly({ entries, currentIndex }: History): History {
+  // Every tab starts blank, which is no page to go back to.
+  const isPage = ({ url }: { url: string }, index: number): boolean =>
+    url !== STEPPING_STONE && !(index === 0 && url === 'about:blank' && currentIndex > 0);
   return {
     entries: entries.filter(isPage),
     currentIndex: entries.slice(0, currentIndex + 1).filter(isPage).length - 1,
@@ -112,13 +113,12 @@ export class Navigation extends Emitter<{ state: []; byAgent: []; openingForAgen
     await dialogs.dismissUntil(within(PARSE_WAIT_MS, left));
   }
 
-  /** Starts at once, and resolves when the page is parsed or is plainly on its way. */
+  /** Starts at once, and resolves when the site has answered and the page is parsed or plainly on its way. */
   async open(url: URL): Promise<void> {
     const parsed = this.nextDocument();
-    const navigated = this.tab.cdp
+    const { errorText, loaderId } = await this.tab.cdp
       .send('Page.navigate', { url: url.href })
       .catch((error: unknown) => ({ errorText: describeError(error), loaderId: undefined }));
-    const { errorText, loaderId } = (await within(RESPONSE_WAIT_MS, navigated)) ?? { errorText: 'no answer in 30 s' };
     if (errorText && !HARMLESS.includes(errorText)) {
       throw new Problem(
         `Could not open ${url.href.slice(0, 200)} (${errorText}). Check the address, and that the site is up.`,
@@ -140,7 +140,7 @@ export class Navigation extends Emitter<{ state: []; byAgent: []; openingForAgen
 
   /** Goes back or forward by one entry, unless `checkAllowed` throws for its address. */
   async step(by: -1 | 0 | 1, checkAllowed: (url: URL) => void): Promise<void> {
-    const { entries, currentIndex } = withoutSteppingStones(await this.tab.cdp.send('Page.getNavigationHistory'));
+    const { entries, currentIndex } = withPagesOnly(await this.tab.cdp.send('Page.getNavigationHistory'));
     const entry = entries[currentIndex + by];
     if (!entry) return;
     checkAllowed(new URL(entry.url));
@@ -178,7 +178,7 @@ export class Navigation extends Emitter<{ state: []; byAgent: []; openingForAgen
   async #readHistory(): Promise<void> {
     const history = await this.tab.cdp.attempt('Page.getNavigationHistory');
     if (!history) return;
-    const { currentIndex, entries } = withoutSteppingStones(history);
+    const { currentIndex, entries } = withPagesOnly(history);
     this.state = {
       canGoBack: currentIndex > 0,
       canGoForward: currentIndex < entries.length - 1,

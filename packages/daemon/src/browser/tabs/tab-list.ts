@@ -81,10 +81,19 @@ export class TabList extends Emitter<TabListEvents> {
     }
   }
 
+  /** Opens a link behind, as a Ctrl+click would. */
+  async openBehind(opener: Tab, url: URL): Promise<void> {
+    const { navigation } = await this.openForViewer(opener);
+    navigation.expectOwn();
+    await navigation.open(url);
+  }
+
   /** Closes a tab as its own close button would, so the page may ask the person to stay. */
   async close(tab: Tab): Promise<void> {
-    // Closing the last tab would end a browser that has a window, so another takes its place first.
-    const replacement = this.all.length === 1 ? await this.openForViewer(tab) : undefined;
+    // Closing the last tab would end a browser that has a window, so another takes its place first. One that we
+    // launched has none, and gets a blank tab afterwards.
+    const replacement =
+      this.all.length === 1 && tab.connection.kind !== 'launched' ? await this.openForViewer(tab) : undefined;
     if (!(await tab.navigation.close())) await replacement?.navigation.close();
   }
 

@@ -12,10 +12,11 @@ import { Dialogs } from '../prompts/dialogs.js';
 import { watchFileChoosers } from '../prompts/file-chooser.js';
 import { watchPickers } from '../prompts/pickers.js';
 import { Prompts } from '../prompts/prompts.js';
+import { Tools } from '../tools/tools.js';
 import { FrameSessions } from './frame-sessions.js';
 import { Navigation } from './navigation.js';
 import { Popups, type OpenRequest } from './popups.js';
-import { Presence } from './presence.js';
+import { Presence, sharePresence } from './presence.js';
 import { Worlds } from './worlds.js';
 
 /** Something that the people who watch a tab should be told. */
@@ -30,6 +31,7 @@ interface TabEvents {
   /** The title or the address changed. */
   described: [];
   resized: [];
+  zoomed: [];
   crashed: [];
   closed: [];
   notice: [TabNotice];
@@ -61,6 +63,8 @@ export class Tab extends Emitter<TabEvents> {
   url = '';
   /** In CSS pixels, once it is known. */
   size?: Size;
+  /** The page zoom that a person has set. */
+  zoom = 1;
   isClosed = false;
   /** Whether the page's process has answered yet. Until it has, page events may be missed. */
   isListening = false;
@@ -75,6 +79,7 @@ export class Tab extends Emitter<TabEvents> {
   readonly popups: Popups;
   readonly navigation: Navigation;
   readonly screencast: Screencast;
+  readonly tools: Tools;
   readonly #awakeFor = new Set<string>();
 
   constructor({ id, page, cdp, connection, target, openedBy }: TabParts, log: Log) {
@@ -99,6 +104,8 @@ export class Tab extends Emitter<TabEvents> {
     this.navigation = new Navigation(this);
     this.screencast = new Screencast(cdp, connection.version, log);
     this.screencast.on('running', (running) => this.setAwake('watched', running));
+    this.tools = new Tools(this);
+    sharePresence(this);
     watchPickers(this);
     watchFileChoosers(this);
     cdp.on('Inspector.targetCrashed', () => this.emit('crashed'));
@@ -136,6 +143,12 @@ export class Tab extends Emitter<TabEvents> {
     const before = this.#awakeFor.size > 0;
     this.#awakeFor[awake ? 'add' : 'delete'](reason);
     if (before !== this.#awakeFor.size > 0) this.cdp.post('Emulation.setFocusEmulationEnabled', { enabled: !before });
+  }
+
+  setZoom(zoom: number): void {
+    if (zoom === this.zoom) return;
+    this.zoom = zoom;
+    this.emit('zoomed');
   }
 
   setSize({ width, height }: Size): void {

@@ -12,13 +12,16 @@ async function read({ worlds }: Tab): Promise<ViewState | undefined> {
   return (await worlds.top?.call('viewState')) as ViewState | undefined;
 }
 
-/** Notes a tab's pinch zoom and full screen before a person's next action. Returns a function that puts them back. */
+/** Notes a tab's zoom, pinch zoom and full screen before a person's next action. Returns a function that puts them back. */
 export function rememberView(tab: Tab): () => Promise<void> {
   let before: ViewState = { scale: 1, isFullScreen: false };
+  const { zoom } = tab;
   tab.input.beforeNextAction('remember the view', async () => {
     before = (await within(READ_WAIT_MS, read(tab).catch(tab.log.unlessGone('reading the view')))) ?? before;
   });
   return async () => {
+    tab.setZoom(zoom);
+    await tab.tools.finder.find('', 0);
     const now = await read(tab);
     if (now?.isFullScreen && !before.isFullScreen) await tab.worlds.top?.call('leaveFullScreen');
     if (now && now.scale !== before.scale)

@@ -15,11 +15,13 @@ export class Viewport {
   #configured?: Size;
   #requested?: Size;
   #imposedAt = 0;
+  /** The size that each zoomed tab had before. */
+  readonly #unzoomed = new WeakMap<Tab, Size | undefined>();
 
   constructor(
     private readonly tabs: TabList,
     configured: Size | undefined,
-    scale: number,
+    private readonly scale: number,
   ) {
     this.largest = {
       width: Math.floor(LIMITS.viewportWidth / scale),
@@ -31,6 +33,11 @@ export class Viewport {
       // The agent may resize the page, and pictures are the only word of that.
       tab.screencast.on('picture', ({ metadata: { deviceWidth: width, deviceHeight: height, timestamp } }) => {
         if (timestamp > this.#imposedAt) tab.setSize({ width, height });
+      });
+      tab.on('zoomed', () => {
+        if (!this.#unzoomed.has(tab)) this.#unzoomed.set(tab, tab.size);
+        this.#imposedAt = Date.now();
+        return this.#apply(tab);
       });
       return this.imposed ? this.#apply(tab) : this.#measure(tab);
     });
@@ -64,11 +71,19 @@ export class Viewport {
   }
 
   async #apply(tab: Tab): Promise<void> {
+    const { zoom } = tab;
+    if (zoom === 1) this.#unzoomed.delete(tab);
     // Clearing our override would also clear the one that Playwright holds for a borrowed page.
-    const size = this.imposed ?? tab.page.viewportSize();
-    if (!size) return void (await tab.cdp.attempt('Emulation.clearDeviceMetricsOverride'));
+    const full = this.imposed ?? tab.page.viewportSize() ?? this.#unzoomed.get(tab);
+    if (!full) return void (await tab.cdp.attempt('Emulation.clearDeviceMetricsOverride'));
+    // CDP has no page zoom. To the page it is fewer CSS pixels at a higher ratio, which leaves an agent's clicks true.
+    const size = {
+      width: Math.min(this.largest.width, Math.ceil(full.width / zoom)),
+      height: Math.min(this.largest.height, Math.ceil(full.height / zoom)),
+    };
+    const deviceScaleFactor = zoom === 1 ? 0 : zoom * this.scale;
     tab.setSize(size);
-    await tab.cdp.attempt('Emulation.setDeviceMetricsOverride', { ...size, deviceScaleFactor: 0, mobile: false });
+    await tab.cdp.attempt('Emulation.setDeviceMetricsOverride', { ...size, deviceScaleFactor, mobile: false });
   }
 
   async #measure(tab: Tab): Promise<void> {

@@ -43,7 +43,7 @@ export class World {
 export type Report = Record<string, unknown>;
 
 /** Runs the page script in every frame of a tab. */
-export class Worlds extends Emitter<{ report: [World, Report]; gone: [World] }> {
+export class Worlds extends Emitter<{ report: [World, Report]; added: [World]; gone: [World] }> {
   all: World[] = [];
   // Worlds of the same name are one world, and another daemon may be, or have been, on the same browser.
   readonly #name = `browser-stream-${randomUUID()}`;
@@ -69,7 +69,10 @@ export class Worlds extends Emitter<{ report: [World, Report]; gone: [World] }> 
     const { cdp } = session;
     const withId = (contextId: number) => (world: World) => world.session === session && world.contextId === contextId;
     cdp.on('Runtime.executionContextCreated', ({ context: { id, name, auxData } }) => {
-      if (name === this.#name) this.all.push(new World(session, auxData?.frameId ?? '', id, this.frames));
+      if (name !== this.#name) return;
+      const world = new World(session, auxData?.frameId ?? '', id, this.frames);
+      this.all.push(world);
+      this.emit('added', world);
     });
     cdp.on('Runtime.executionContextDestroyed', ({ executionContextId }) => this.#forget(withId(executionContextId)));
     cdp.on('Runtime.executionContextsCleared', () => this.#forget((world) => world.session === session));

@@ -9,7 +9,7 @@ import type { Viewer } from '../viewer.js';
 import type { Views } from '../views.js';
 
 /** Anything else would reach the machine's files, the browser's settings or the page's script. */
-function checkAllowed(url: URL): URL {
+export function checkAllowed(url: URL): URL {
   if (url.protocol === 'http:' || url.protocol === 'https:' || url.href === 'about:blank') return url;
   throw new Problem(`A viewer cannot open ${url.protocol.slice(0, 30)} addresses. Use http or https.`);
 }

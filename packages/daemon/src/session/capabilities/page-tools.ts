@@ -1,0 +1,83 @@
+import { randomUUID } from 'node:crypto';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { ClientMessages } from '@browser-stream/protocol';
+import { parseAddress } from '../../address.js';
+import type { Tab } from '../../browser/tabs/tab.js';
+import type { Actions } from '../actions.js';
+import type { SessionContext } from '../context.js';
+import type { Viewer } from '../viewer.js';
+import { checkAllowed } from './toolbar.js';
+
+const ZOOMS = [0.5, 0.67, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2, 2.5, 3];
+// The weight of an action that costs the browser far more than its message's length suggests.
+const COSTLY = 64;
+
+/** Find, zoom, suggestions and the context menu. */
+export class PageTools {
+  readonly #latestFind = new WeakMap<Viewer, object>();
+
+  constructor(
+    private readonly context: SessionContext,
+    private readonly actions: Actions,
+  ) {
+    const askers = new WeakMap<Tab, Viewer>();
+    actions.on('input', (viewer, tab, { eventType }) => {
+      if (eventType !== 'mouseMoved' && eventType !== 'mouseWheel') askers.set(tab, viewer);
+    });
+    context.browser.tabs.on('added', (tab) =>
+      tab.tools.menu.on('open', (menu) => askers.get(tab)?.send({ type: 'menu', ...menu })),
+    );
+  }
+
+  find(viewer: Viewer, message: ClientMessages['find']): void {
+    const { type, text, step } = message;
+    const tab = this.actions.enter(viewer, 'command');
+    if (!tab) return;
+    this.#latestFind.set(viewer, message);
+    const run = async (): Promise<void> => {
+      // While the person types, only their latest text is worth a search.
+      if (step === 0 && this.#latestFind.get(viewer) !== message) return;
+      viewer.send({ type: 'found', text, ...(await tab.tools.finder.find(text, step)) }, 'found');
+    };
+    this.actions.enqueue(viewer, tab, type, { kind: 'exclusive', weight: COSTLY, run });
+  }
+
+  zoom(viewer: Viewer, { type, step }: ClientMessages['zoom']): void {
+    const tab = this.actions.enter(viewer, 'command');
+    if (!tab) return;
+    const run = async (): Promise<void> => tab.setZoom(step ? (ZOOMS[ZOOMS.indexOf(tab.zoom) + step] ?? tab.zoom) : 1);
+    this.actions.enqueue(viewer, tab, type, { kind: 'event', weight: 1, run });
+  }
+
+  pickSuggestion(viewer: Viewer, { type, value }: ClientMessages['pick_suggestion']): void {
+    const tab = this.actions.enter(viewer, 'text');
+    if (tab)
+      this.actions.enqueue(viewer, tab, type, {
+        kind: 'exclusive',
+        weight: 1,
+        run: () => tab.tools.suggestions.pick(value),
+      });
+  }
+
+  menuAction(viewer: Viewer, { type, action }: ClientMessages['menu_action']): void {
+    const tab = this.actions.enter(viewer, 'command');
+    if (!tab) return;
+    const run = (): Promise<void> => (action === 'open-link' ? this.#openLink(tab) : this.#saveImage(tab));
+    this.actions.enqueue(viewer, tab, type, { kind: 'event', weight: COSTLY, run });
+  }
+
+  async #openLink(tab: Tab): Promise<void> {
+    await this.context.browser.tabs.openBehind(tab, checkAllowed(parseAddress(tab.tools.menu.link ?? '')));
+  }
+
+  /** The image is offered as any download is. */
+  async #saveImage(tab: Tab): Promise<void> {
+    const { browser, settings } = this.context;
+    const { name, bytes } = await tab.tools.menu.readImage();
+    const guid = randomUUID();
+    const path = join(settings.scratch, guid);
+    await writeFile(path, bytes);
+    browser.downloads.emit('progress', { guid, name, file: { path, isOurs: true } });
+  }
+}
