@@ -3,6 +3,7 @@ export function onSubmit(handle) {
   const [form] = document.forms;
   form.addEventListener('submit', (event) => {
     event.preventDefault();
+    form.querySelector('[role=status]')?.replaceChildren();
     handle(Object.fromEntries(new FormData(form)), event);
   });
 }

@@ -8,7 +8,7 @@ async function sha256(file) {
   return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, '0')).join('');
 }
 
-onSubmit(async ({ paper, date, artwork }) => {
+onSubmit(async ({ paper, date, artwork, dedication }) => {
   if (!confirm(`Print ${artwork.name} on ${paper}?`)) return say('The order was not placed.');
   const checksum = await sha256(artwork).catch(() => undefined);
   if (!checksum) return say('That file could not be read. Choose it again.', 'warn');
@@ -17,8 +17,9 @@ onSubmit(async ({ paper, date, artwork }) => {
     'Delivery date': date,
     Artwork: `${artwork.name} (${artwork.size} bytes)`,
     'SHA-256': checksum,
+    ...(dedication && { Dedication: dedication }),
   };
-  sessionStorage.setItem('order', JSON.stringify(order));
+  localStorage.setItem('order', JSON.stringify(order));
   say(`Ordered ${artwork.name} on ${paper} for ${date}`);
   location.assign('receipt.html');
 });

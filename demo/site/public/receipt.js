@@ -1,4 +1,4 @@
-const rows = Object.entries(JSON.parse(sessionStorage.getItem('order')) ?? {});
+const rows = Object.entries(JSON.parse(localStorage.getItem('order')) ?? {});
 if (!rows.length) location.replace('order.html');
 
 const create = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });

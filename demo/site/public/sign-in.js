@@ -1,7 +1,6 @@
 import { onSubmit, say } from './form.js';
 import { advance } from './stage.js';
 
-sessionStorage.clear();
 let popup;
 
 onSubmit(({ username, password }) => {
