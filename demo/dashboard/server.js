@@ -1,14 +1,30 @@
+import { randomUUID } from 'node:crypto';
 import { serve } from '../serve.js';
-import { agentRoutes } from './agent-routes.js';
+import { agentRunner } from './agent-runner.js';
 
-/** Serves the dashboard for a daemon. Resolves to `{ url, close }`. */
-export function startDashboard({ daemon, siteUrl, port }) {
-  const config = JSON.stringify({ src: daemon.url, script: new URL('browser-stream.js', daemon.viewerUrl) });
-  return serve(new URL('public', import.meta.url), {
-    port,
-    routes: {
-      'GET /config.json': (_, response) => response.writeHead(200, { 'Content-Type': 'application/json' }).end(config),
-      ...agentRoutes({ daemon, siteUrl }),
-    },
+const fromDashboard = (handle) => (request, response) => {
+  if (request.headers.origin === `http://${request.headers.host}`) handle(response);
+  else response.writeHead(403).end('Only the dashboard may start or stop the agent.');
+};
+
+/** Serves the dashboard for a daemon. `pace` scales the agent's pauses. Resolves to `{ url, close }`. */
+export async function startDashboard({ daemon, siteUrl, port, pace }) {
+  const stream = { id: randomUUID(), src: daemon.url, script: new URL('browser-stream.js', daemon.viewerUrl) };
+  const agent = agentRunner({ daemon, siteUrl, pace });
+  const routes = {
+    'GET /status.json': (_, response) =>
+      response
+        .writeHead(200, { 'Content-Type': 'application/json', 'Cache-Control': 'no-store' })
+        .end(JSON.stringify({ stream, run: agent.report() })),
+    'POST /agent': fromDashboard((response) => response.writeHead(agent.start() ? 202 : 409).end()),
+    'DELETE /agent': fromDashboard((response) => {
+      agent.stop();
+      response.writeHead(202).end();
+    }),
+  };
+  const server = await serve(new URL('public', import.meta.url), { port, routes }).catch((error) => {
+    agent.close();
+    throw error;
   });
+  return { url: server.url, close: () => Promise.all([agent.close(), server.close()]) };
 }

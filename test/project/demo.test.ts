@@ -47,7 +47,7 @@ async function clickPicture(canvas, point) {
   await canvas.click({ position });
 }
 
-test('a person opens the printed address, fills in the streamed form and stops the demo', async () => {
+test('a person opens the printed address, fills in the streamed form and stops and restarts the demo', async () => {
   const demo = await startDemo();
   const field = await locateField(demo.cdpUrl, 'Your name');
   const browser = await launchBrowser();
@@ -70,12 +70,20 @@ test('a person opens the printed address, fills in the streamed form and stops t
   expect(await demo.exited).toEqual([0, null]);
   await expect(fetch(demo.url)).rejects.toThrow();
   await expect(fetch(demo.cdpUrl.replace('ws:', 'http:'))).rejects.toThrow();
+  await page.locator('browser-stream[state=closed]').waitFor();
+  await page.locator('#outcome').getByText('The demo is not running').waitFor();
+
+  await page.evaluate(() => (globalThis.painted = false));
+  expect((await startDemo()).url).toBe(demo.url);
+  await page.locator('browser-stream[state=live]').waitFor();
+  await page.waitForFunction(() => globalThis.painted);
+  expect(await page.locator('#outcome').textContent()).toBe('');
 });
 
-test('only the dashboard may start the agent', async () => {
+test('only the dashboard may start or stop the agent', async () => {
   const { url } = await startDemo();
   for (const headers of [{ origin: 'https://example.com' }, { origin: 'http://127.0.0.1:1' }, { origin: 'null' }, {}]) {
-    expect((await fetch(`${url}agent`, { method: 'POST', headers })).status).toBe(403);
+    for (const method of ['POST', 'DELETE']) expect((await fetch(`${url}agent`, { method, headers })).status).toBe(403);
   }
 });
 

@@ -1,7 +1,8 @@
-import { showAgent } from './agent-panel.js';
+import { bindAgent } from './agent-panel.js';
 import { showConsole } from './console-feed.js';
 import { showFigures } from './figures.js';
 import { bindSettings } from './settings.js';
+import { watchStatus } from './status.js';
 
 const stream = document.querySelector('browser-stream');
 const badge = document.querySelector('#state');
@@ -10,9 +11,18 @@ stream.addEventListener('stream-state', ({ detail }) => (badge.textContent = bad
 bindSettings(document.querySelector('#settings'), stream);
 showFigures(document.querySelector('#figures'), stream);
 showConsole(document.querySelector('#console'), stream);
-showAgent(document.querySelector('#agent'));
+const showRun = bindAgent(document.querySelector('#agent'));
 
-// The daemon takes a free port, so its addresses cannot be written in the markup.
-const { src, script } = await (await fetch('config.json')).json();
-stream.setAttribute('src', src);
-await import(script);
+// The daemon takes a free port at each start, so its addresses cannot be written in the markup.
+let streamId;
+async function connect({ id, src, script }) {
+  if (id === streamId) return;
+  streamId = id;
+  stream.setAttribute('src', src);
+  if (!customElements.get('browser-stream')) await import(script);
+}
+
+watchStatus((status) => {
+  showRun(status?.run);
+  if (status) connect(status.stream);
+});
