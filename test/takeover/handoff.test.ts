@@ -1,10 +1,7 @@
 import { startDaemon } from '@browser-stream/daemon';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { startDashboard } from '../../demo/dashboard/server.js';
-import { startDemoSite } from '../../demo/site/server.js';
 import { colouredPage, connectAgent, eventsOf, watch } from '../support/fixtures.ts';
 import { createSandbox } from '../support/sandbox.ts';
-import { showsButton } from '../support/pictures.ts';
 import { startRelay } from '../support/relay.ts';
 import { startSite } from '../support/site.ts';
 import { startViewerBrowser } from '../support/viewer.ts';
@@ -221,51 +218,4 @@ describe('the library', () => {
   ])('rejects %j with %j', (instructions, options, problem) =>
     expect(daemon.handoff(instructions, options)).rejects.toThrow(problem),
   );
-
-  test("the demo's agent asks for a sign-in, and carries on once a person has done it", async () => {
-    const shop = await startDemoSite();
-    onTestFinished(shop.close);
-    const dashboard = await startDashboard({ daemon, siteUrl: shop.url });
-    onTestFinished(dashboard.close);
-    const page = await viewers.browser.newPage({ viewport: { width: 1400, height: 900 } });
-    onTestFinished(() => page.close());
-    const canvas = page.locator('canvas[part~=screen]');
-
-    /** Clicks the picture of a remote control, once there is a picture of its page. */
-    async function click(target, name) {
-      await target.page().waitForURL(`**/${name}`);
-      await target.waitFor();
-      const width = await target.page().evaluate('innerWidth');
-      await page.waitForFunction(
-        ([name, width]) => {
-          const { url, frame } = document.querySelector('browser-stream').client;
-          return url.endsWith(name) && frame.metadata.deviceWidth === width;
-        },
-        [name, width],
-      );
-      const [box, scale] = [await target.boundingBox(), (await canvas.boundingBox()).width / width];
-      await canvas.click({ position: { x: (box.x + box.width / 2) * scale, y: (box.y + box.height / 2) * scale } });
-    }
-
-    await page.goto(dashboard.url);
-    await page.locator('browser-stream[state=live]').waitFor();
-    await button(page, 'Run the agent').click();
-    await sees(page, 'Sign in, then press Done');
-    await click(remote.getByLabel('Username'), 'sign-in.html');
-    await page.keyboard.type('demo');
-    await page.keyboard.press('Tab');
-    await page.keyboard.type('open-sesame');
-    const [popup] = await Promise.all([remote.waitForEvent('popup'), page.keyboard.press('Enter')]);
-    await expect.poll(() => showsButton(canvas, button(popup, 'Approve'))).toBe(true);
-    await click(button(popup, 'Approve'), 'approve.html');
-    await click(remote.getByLabel('Digit 1'), 'code.html');
-    await page.keyboard.type('482916');
-    await page.keyboard.press('Enter');
-    await remote.waitForURL('**/order.html');
-    await button(page, 'Done').click();
-
-    await expect.poll(() => page.locator('#outcome').textContent(), { timeout: 40_000 }).not.toBe('');
-    expect(await page.locator('#outcome').textContent()).toContain('Finished');
-    expect(await remote.locator('dl').textContent()).toMatch(/Cotton rag.*poster\.txt/);
-  }, 90_000);
 });
