@@ -4,14 +4,14 @@ import { LIMITS } from '../limits.js';
 
 /** Reads a request's body as a JSON object, whatever its `Content-Type` says. An empty body is an empty object. */
 export async function readJson(request: IncomingMessage): Promise<Record<string, unknown>> {
-  let body = '';
-  for await (const chunk of request.setEncoding('utf8').iterator({ destroyOnReturn: false })) {
-    body += chunk;
+  let body = Buffer.alloc(0);
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    body = Buffer.concat([body, chunk]);
     if (body.length > LIMITS.requestBodyBytes) throw new Refusal(413, 'The body is over the limit of 64 KB.');
   }
   let value: unknown;
   try {
-    value = JSON.parse(body.trim() || '{}');
+    value = JSON.parse(body.toString().trim() || '{}');
   } catch {
     throw new Refusal(400, 'The body is not JSON. Send an object, with its names and text in double quotes.');
   }

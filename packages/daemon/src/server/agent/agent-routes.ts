@@ -34,6 +34,13 @@ function whileConnected(response: ServerResponse): AbortSignal {
   return caller.signal;
 }
 
+/** Takes a number, or text like "5m". Anything else is left for the hand-off to refuse. */
+function toMilliseconds(time: unknown): number | undefined {
+  // `ms` throws at text that is empty or very long.
+  const isText = typeof time === 'string' && /^.{1,50}$/.test(time);
+  return isText ? (ms(time as StringValue) ?? NaN) : ((time ?? undefined) as number | undefined);
+}
+
 /** What an agent in any language can do over HTTP: drive the browser, ask for help, wait for its turn, and speak. */
 export class AgentRoutes {
   readonly #cdp: CdpSockets;
@@ -67,7 +74,7 @@ export class AgentRoutes {
 
   async #route(asked: AgentRequest): Promise<void> {
     const { request, response } = asked;
-    const [, name, id] = /^(.*?)(?:\/(\d+))?\/?$/.exec(asked.route)!;
+    const [, name, id] = /^(.*?)(?:(?<=^\/handoff)\/(\d+))?\/?$/.exec(asked.route)!;
     switch (`${request.method} ${name}`) {
       case 'GET /cdp/json/version':
         return sendJson(response, 200, await this.#describeBrowser(asked));
@@ -103,9 +110,8 @@ export class AgentRoutes {
 
   async #askForHelp({ request, response }: AgentRequest): Promise<void> {
     const { instructions, timeout: typed, wait = true } = await readJson(request);
-    const timeout = (
-      typeof typed === 'string' ? (ms((typed.trim() || '?') as StringValue) ?? NaN) : (typed ?? undefined)
-    ) as number;
+    if (typeof wait !== 'boolean') throw new RangeError('"wait" must be true or false.');
+    const timeout = toMilliseconds(typed);
     const withdrawal = new AbortController();
     const signal = wait ? AbortSignal.any([withdrawal.signal, whileConnected(response)]) : withdrawal.signal;
     const { id, outcome } = this.session.handoff.ask(instructions as string, { timeout, signal });
