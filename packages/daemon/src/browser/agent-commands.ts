@@ -4,6 +4,7 @@ export interface AgentCommand {
   id: number;
   method: string;
   sessionId?: string;
+  isPlaywrightScript: boolean;
 }
 
 /**
@@ -37,20 +38,26 @@ const PASSES = oneOf(
   'DOM\\.getFrameOwner',
   'Debugger\\.resume',
 );
-const RUNS_SCRIPT = /^Runtime\.(evaluate|callFunctionOn|awaitPromise|runScript)$/;
 
 // Playwright and Puppeteer install their helpers in each document once, and never try again if that fails.
-const INSTALLS_HELPERS = 'const module = {};';
+const INSTALLS_HELPERS = /const module = \{\};|function addPageBinding\(/;
+// Playwright runs every script through one of them.
+const PLAYWRIGHT_SCRIPT = 'utilityScript.evaluate(';
 // Between these two calls Playwright blocks every click on the page but its own.
 const STARTS_CLICK = 'setupHitTargetInterceptor(node';
 const ENDS_CLICK = 'h.stop()';
-// How each try of a Playwright locator begins.
-const STARTS_TRY = /injected\w*\.(querySelector|checkElementStates)/;
+// A Playwright locator begins each try by finding its element, or by checking the one that it has.
+const FINDS_ELEMENT = /injected\w*\.querySelector/;
+const CHECKS_ELEMENT = /injected\w*\.checkElementStates/;
+// It sends this beside a question about the element's box, and gives up if this throws.
+const MEASURES_VIEWPORT = '({ width: innerWidth, height: innerHeight })';
+const RELEASES = /"type":\s*"(keyUp|mouseReleased|touchEnd)"/;
 
 export function parseCommand(text: string): AgentCommand | undefined {
   try {
     const { id, method, sessionId } = JSON.parse(text) as AgentCommand;
-    return Number.isInteger(id) && typeof method === 'string' ? { id, method, sessionId } : undefined;
+    if (!Number.isInteger(id) || typeof method !== 'string') return undefined;
+    return { id, method, sessionId, isPlaywrightScript: text.includes(PLAYWRIGHT_SCRIPT) };
   } catch {
     return undefined;
   }
@@ -60,7 +67,7 @@ export function kindOf({ method }: AgentCommand, text: string): CommandKind {
   if (method === 'Page.handleJavaScriptDialog') return 'answer';
   if (WAITS.test(method)) return 'wait';
   if (PASSES.test(method) && !ACTING_SETTERS.test(method)) return 'pass';
-  if (method === 'Runtime.evaluate' && text.includes(INSTALLS_HELPERS)) return 'pass';
+  if (/^Runtime\.(evaluate|callFunctionOn)$/.test(method) && INSTALLS_HELPERS.test(text)) return 'pass';
   return method === 'Runtime.callFunctionOn' && text.includes(ENDS_CLICK) ? 'pass' : 'act';
 }
 
@@ -69,13 +76,22 @@ export function isClickUnderWay(text: string, before: boolean): boolean {
   return text.includes('Runtime.callFunctionOn') ? text.includes(STARTS_CLICK) : before;
 }
 
-/** Whether Playwright may swallow this command's failure and try its action again. */
-export function isRetriedOnFailure({ method }: AgentCommand): boolean {
-  return /^(DOM|Input)\./.test(method);
+/** Whether Playwright may try its action again after this command fails, given whether it would have before. */
+export function isRetriedAfter({ method }: AgentCommand, text: string, before: boolean): boolean {
+  return /^(DOM|Input)\./.test(method) || (before && !text.includes(MEASURES_VIEWPORT));
 }
 
-export function isRetry({ method }: AgentCommand, text: string): boolean {
-  return method === 'Runtime.callFunctionOn' && STARTS_TRY.test(text);
+/** The step of a Playwright locator that this command is, if it is one that tells a retry from a new action. */
+export function locatorStepOf({ method }: AgentCommand, text: string): 'find' | 'check' | 'drop' | undefined {
+  if (method === 'Runtime.releaseObject') return 'drop';
+  if (method !== 'Runtime.callFunctionOn') return undefined;
+  if (FINDS_ELEMENT.test(text)) return 'find';
+  return CHECKS_ELEMENT.test(text) ? 'check' : undefined;
+}
+
+/** Whether it lets go of a key, a button or a touch. */
+export function isRelease({ method }: AgentCommand, text: string): boolean {
+  return method.startsWith('Input.') && RELEASES.test(text);
 }
 
 /** The session whose dialog has closed, if this message from the browser says so. */
@@ -87,9 +103,12 @@ export function successOf({ id, sessionId }: AgentCommand): string {
   return JSON.stringify({ id, sessionId, result: {} });
 }
 
-/** A script fails as if it had thrown, since Playwright takes a protocol error for a navigation and tries again. */
-export function failureOf({ id, method, sessionId }: AgentCommand, reason: string): string {
-  if (!RUNS_SCRIPT.test(method)) return JSON.stringify({ id, sessionId, error: { code: -32000, message: reason } });
+/**
+ * Playwright's script fails as if it had thrown, since it takes a protocol error for a navigation and tries again.
+ * Others get a protocol error, since agent-browser takes a throw for a missing element.
+ */
+export function failureOf({ id, sessionId, isPlaywrightScript }: AgentCommand, reason: string): string {
+  if (!isPlaywrightScript) return JSON.stringify({ id, sessionId, error: { code: -32000, message: reason } });
   const exception = { type: 'object', subtype: 'error', className: 'Error', description: `Error: ${reason}` };
   const exceptionDetails = { exceptionId: 0, text: reason, lineNumber: 0, columnNumber: 0, exception };
   return JSON.stringify({ id, sessionId, result: { result: exception, exceptionDetails } });

@@ -24,7 +24,8 @@ export class AgentGate {
   #waiting: Waiting[] = [];
   #waitingChars = 0;
   #clickStartedAt?: number;
-  #failRetryUntil = -Infinity;
+  /** A failure that Playwright may have swallowed, and whether it has dropped an element since. */
+  #failure?: { at: number; droppedElement: boolean };
   readonly #subscriptions: (() => void)[];
 
   constructor(
@@ -37,18 +38,15 @@ export class AgentGate {
   }
 
   fromAgent(text: string): void {
-    const mayBeRetry = this.clock.now() < this.#failRetryUntil;
+    if (this.#failure && this.clock.now() - this.#failure.at >= RETRY_MS) this.#failure = undefined;
     // On the agent's own turn, nothing is even parsed.
-    if (!this.turn.isPaused && !mayBeRetry) return this.#forward(text);
+    if (!this.turn.isPaused && !this.#failure) return this.#forward(text);
     const command = commands.parseCommand(text);
     if (!command)
       return this.toAgent('{"error":{"code":-32600,"message":"A command is JSON with an id and a method."}}');
-    if (mayBeRetry && commands.isRetry(command, text)) {
-      this.#failRetryUntil = -Infinity;
-      return this.toAgent(commands.failureOf(command, PAGE_CHANGED));
-    }
+    if (this.#isRetry(command, text)) return this.toAgent(commands.failureOf(command, PAGE_CHANGED));
     const kind = commands.kindOf(command, text);
-    if (!this.turn.isPaused || kind === 'pass' || this.#finishesClick(command)) return this.#forward(text);
+    if (!this.turn.isPaused || kind === 'pass' || this.#finishesInput(command, text)) return this.#forward(text);
     if (
       this.#waiting.length >= LIMITS.waitingAgentCommands ||
       this.#waitingChars + text.length > LIMITS.waitingAgentChars
@@ -74,9 +72,20 @@ export class AgentGate {
     for (const unsubscribe of this.#subscriptions.splice(0)) unsubscribe();
   }
 
-  /** A click that had begun is let through, because until it ends Playwright would block the person's own. */
-  #finishesClick({ method }: commands.AgentCommand): boolean {
-    return method.startsWith('Input.') && this.clock.now() - (this.#clickStartedAt ?? -Infinity) < CLICK_MS;
+  /** A locator that starts over drops its element first, which a new action has no need to do. */
+  #isRetry(command: commands.AgentCommand, text: string): boolean {
+    const failure = this.#failure;
+    const step = failure && commands.locatorStepOf(command, text);
+    if (!step) return false;
+    this.#failure = step === 'drop' ? { ...failure, droppedElement: true } : undefined;
+    return step === 'check' || (step === 'find' && failure.droppedElement);
+  }
+
+  #finishesInput(command: commands.AgentCommand, text: string): boolean {
+    // If nothing waits, the press has landed, and the key or button must not stay down under the person's hands.
+    if (!this.#waiting.length && commands.isRelease(command, text)) return true;
+    // A click that had begun is let through, because until it ends Playwright would block the person's own.
+    return command.method.startsWith('Input.') && this.clock.now() - (this.#clickStartedAt ?? -Infinity) < CLICK_MS;
   }
 
   #forward(text: string): void {
@@ -87,12 +96,14 @@ export class AgentGate {
 
   #resume({ changed }: TurnResult): void {
     this.#waitingChars = 0;
+    this.#failure = undefined;
     for (const { command, kind, text } of this.#waiting.splice(0)) {
       if (!changed || kind !== 'act') {
         this.#forward(text);
         continue;
       }
-      if (commands.isRetriedOnFailure(command)) this.#failRetryUntil = this.clock.now() + RETRY_MS;
+      const isRetried = commands.isRetriedAfter(command, text, this.#failure !== undefined);
+      this.#failure = isRetried ? { at: this.clock.now(), droppedElement: false } : undefined;
       this.toAgent(commands.failureOf(command, PAGE_CHANGED));
     }
   }
