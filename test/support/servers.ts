@@ -5,7 +5,7 @@ import { createSandbox } from './sandbox.ts';
 
 const PACKAGES = { 'agent-browser@0.41.2': 'agent-browser', 'agent-browser@0.27.0': 'agent-browser-0.27' };
 
-function nativeBinary(kind) {
+export function nativeBinary(kind) {
   if (!PACKAGES[kind]) throw new Error(`Unknown server "${kind}".`);
   const musl = process.platform === 'linux' && !process.report.getReport().header.glibcVersionRuntime;
   const name = `agent-browser-${process.platform}${musl ? '-musl' : ''}-${process.arch}`;
@@ -17,9 +17,9 @@ function nativeBinary(kind) {
 
 /**
  * Starts a background daemon of `browser-stream`, `agent-browser@0.41.2` or `agent-browser@0.27.0` on `url`. A `command`
- * runs another build of it.
+ * runs another build of it, and `flags` go to its `open`.
  */
-export async function startServer(kind, { url = 'about:blank', env, command } = {}) {
+export async function startServer(kind, { url = 'about:blank', env, command, flags = [] } = {}) {
   if (kind !== 'browser-stream') command ??= [nativeBinary(kind)];
   // The timeout ends a daemon whose test run was killed.
   const sandbox = createSandbox({ AGENT_BROWSER_IDLE_TIMEOUT_MS: '600000', ...env });
@@ -34,7 +34,7 @@ export async function startServer(kind, { url = 'about:blank', env, command } = 
   let closing;
   const close = () => (closing ??= cli('close').finally(sandbox.remove));
   try {
-    await dataOf('open', url);
+    await dataOf('open', url, ...flags);
     const { port } = await dataOf('stream', 'status');
     return {
       url: `ws://127.0.0.1:${port}/`,
