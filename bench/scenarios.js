@@ -3,6 +3,7 @@ import { StreamClient } from '@browser-stream/client';
 import sharp from 'sharp';
 import { ssim } from 'ssim.js';
 import { WebSocket } from 'ws';
+import { agentCommand } from './agent-command.js';
 import { drawAnimation } from './pages/animation.js';
 import { PAGES } from './pages/index.js';
 import { withUsage } from './processes.js';
@@ -119,6 +120,7 @@ export const SCENARIOS = {
   still: {
     run: (rig) => rig.withViewer(PAGES.text, {}, ({ measure }) => sleep(2000).then(() => measure(() => sleep(10_000)))),
   },
+  'agent-command': { run: agentCommand, oursOnly: true },
   'viewers-1': { run: crowd(1) },
   'viewers-50': { run: crowd(50) },
   ...Object.fromEntries(
