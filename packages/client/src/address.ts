@@ -34,6 +34,8 @@ export function toRouteUrl(socketUrl: URL, route: string): string {
 export function describeUnreachable(url: URL): string {
   const page = globalThis.location as Location | undefined;
   const isLocalPage = !page || (LOCAL_HOSTS.includes(page.hostname) && globalThis.origin !== 'null');
+  if (!isLocalPage && page.protocol === 'https:' && LOCAL_HOSTS.includes(url.hostname))
+    return `Cannot reach ${url.host} from this https page. Chrome needs local network access allowed for this site, and Safari needs a wss:// address.`;
   if (isLocalPage || url.searchParams.has('token') || page.host === url.host)
     return `Cannot reach ${url.host}. Check that the stream is running.`;
   const origin = page.protocol === 'file:' ? 'file://' : globalThis.origin;

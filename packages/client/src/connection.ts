@@ -13,7 +13,7 @@ export interface ConnectionHost {
   /** Called for each attempt, so that settings and tokens are current. */
   url(): URL | Promise<URL>;
   /** Whether another attempt would carry another token. */
-  renewsToken: boolean;
+  renewsToken(): boolean;
   onMessage(data: string | ArrayBuffer): void;
   onState(): void;
   onError(error: StreamError): void;
@@ -69,6 +69,14 @@ export class Connection {
     const ceiling = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures++);
     this.#timer = setTimeout(() => this.#try(), ceiling * (0.5 + Math.random() / 2));
     this.#enter(this.state === 'connecting' ? 'connecting' : 'reconnecting', error);
+  }
+
+  /** Replaces a working connection with a new one. */
+  restart(): void {
+    if (this.state !== 'live') return;
+    this.#abandon(CloseCode.LinkLost);
+    this.#enter('reconnecting');
+    this.#try();
   }
 
   send(text: string): boolean {
@@ -145,7 +153,7 @@ export class Connection {
         this.#outage = undefined;
         this.drop(told ?? new StreamError('unreachable', describeUnreachable(url)));
         void this.#askWhy(url);
-      } else if (code === CloseCode.TokenExpired && !this.host.renewsToken)
+      } else if (code === CloseCode.TokenExpired && !this.host.renewsToken())
         this.close(new StreamError('refused', reason));
       else if (code === CloseCode.Finished) this.close(new StreamError('finished', reason));
       else if (code === CloseCode.Idle) this.close(new StreamError('disconnected', reason));
@@ -164,7 +172,7 @@ export class Connection {
       if (response.status === 410) return this.close(new StreamError('finished', reason));
       if (response.status === 503) this.#enter(this.state, (this.#outage = new StreamError('unreachable', reason)));
       if (response.status !== 401 && response.status !== 403) return;
-      if (!this.host.renewsToken || ++this.#refusals >= FRESH_TOKEN_TRIES)
+      if (!this.host.renewsToken() || ++this.#refusals >= FRESH_TOKEN_TRIES)
         this.close(new StreamError('refused', reason));
     } catch {
       // Down, or not one of ours.

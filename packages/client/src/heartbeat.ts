@@ -22,7 +22,8 @@ export class Heartbeat {
   }
 
   get roundTripMs(): number | undefined {
-    return this.#best?.roundTripMs;
+    // The quickest of the first few, which queued behind the first picture. After those, the latest.
+    return (this.#samples.length > OPENING_PINGS ? this.#samples.at(-1) : this.#best)?.roundTripMs;
   }
 
   /** The time on the server's clock. */

@@ -5,6 +5,7 @@ export { bindInput, type InputBinding, type InputOptions } from './input/bind-in
 export type { StreamSettings } from './preferences.js';
 export { CanvasRenderer } from './render/canvas-renderer.js';
 export type { ImageUpdate, Renderer, Update } from './render/renderer.js';
-export { StreamClient, type StreamClientOptions, type TokenSource } from './stream-client.js';
+export { StreamClient, type StreamClientOptions } from './stream-client.js';
+export type { TokenSource } from './token-keeper.js';
 export { StreamError, type StreamErrorCode } from './stream-error.js';
 export { uploadFiles, type UploadOptions } from './upload.js';

@@ -11,9 +11,7 @@ import { Preferences, type StreamSettings } from './preferences.js';
 import { RenderQueue } from './render/render-queue.js';
 import type { Renderer, Update } from './render/renderer.js';
 import { StreamError } from './stream-error.js';
-
-/** A token, or a function that gives a fresh one for each connection. */
-export type TokenSource = string | (() => string | Promise<string>);
+import { TokenKeeper, type TokenSource } from './token-keeper.js';
 
 /** Options of `StreamClient`. */
 export interface StreamClientOptions extends StreamSettings {
@@ -31,10 +29,13 @@ export class StreamClient extends Emitter<StreamEvents> {
   #frame?: PaintedFrame;
   #frameAgeMs?: number;
   #videoRefused = false;
+  /** Since when this viewer could have been sent a picture of its tab, on the server's clock. */
+  #watchingSince = 0;
   #unacked?: number;
   readonly #renderer?: Renderer;
   readonly #preferences: Preferences;
   readonly #connection: Connection;
+  readonly #token: TokenKeeper;
   readonly #queue: RenderQueue;
   readonly #place = new Place();
   readonly #frames = new Meter();
@@ -69,12 +70,20 @@ export class StreamClient extends Emitter<StreamEvents> {
           }),
         ),
     });
+    this.#token = new TokenKeeper(token, {
+      serverNow: () => this.serverTime,
+      renew: (fresh) => this.send({ type: 'renew', token: fresh }),
+    });
     const toUrl = (value?: string): URL =>
-      this.#preferences.toUrl(this.#wantedExtensions(), value?.trim() || undefined, this.#place.toResume());
+      this.#preferences.toUrl(this.#wantedExtensions(), value, this.#place.toResume());
+    renderer?.attach?.(() => (this.supports('tiles.1') ? this.#queue.startAfresh() : this.#connection.restart()));
     this.#connection = new Connection({
       WebSocket,
-      url: () => (typeof token === 'function' ? Promise.resolve().then(token).then(toUrl) : toUrl(token)),
-      renewsToken: typeof token === 'function',
+      url: () => {
+        const taken = this.#token.take();
+        return taken instanceof Promise ? taken.then(toUrl) : toUrl(taken);
+      },
+      renewsToken: () => typeof this.#token.source === 'function',
       onMessage: (data) => this.#receive(data),
       onState: () => this.#stateChanged(),
       onError: (error) => this.emit('error', error),
@@ -160,6 +169,7 @@ export class StreamClient extends Emitter<StreamEvents> {
 
   /** Changes the settings that are named, now and for later connections. */
   configure(settings: StreamSettings): void {
+    if (this.#preferences.settings.paused && settings.paused === false) this.#watchingSince = this.serverTime;
     Object.assign(this.#preferences.settings, settings);
     this.#sendSettings();
     this.#queue.setPaused(Boolean(this.#preferences.settings.paused));
@@ -196,8 +206,24 @@ export class StreamClient extends Emitter<StreamEvents> {
 
   /** The full address for the relative `url` of a `download` or `upload_urls` message. Undefined for any other. */
   fileUrl(relative: string): string | undefined {
-    const { url } = this.#connection;
-    return url && /^files\/[\w-]+$/.test(relative) ? toRouteUrl(url, relative) : undefined;
+    return /^files\/[\w-]+$/.test(relative) ? this.routeUrl(relative) : undefined;
+  }
+
+  /** The full address of one of the stream's HTTP routes, such as `healthz`, with the present token. */
+  routeUrl(route: string): string | undefined {
+    const url = this.#connection.url && new URL(this.#connection.url);
+    if (this.#token.current) url?.searchParams.set('token', this.#token.current);
+    return url && toRouteUrl(url, route);
+  }
+
+  /** Changes the token. Where the server allows, the open connection goes on with it, and nothing is lost. */
+  setToken(token: TokenSource | undefined): void {
+    this.#token.source = token;
+    if (this.state !== 'live') return this.#connection.open();
+    this.#token.renew().then(
+      (renewed) => renewed || this.#connection.restart(),
+      (cause: unknown) => this.emit('error', new StreamError('unreachable', 'Could not get a token.', { cause })),
+    );
   }
 
   /** Tries to connect now, also after `closed`. */
@@ -247,8 +273,12 @@ export class StreamClient extends Emitter<StreamEvents> {
     const { state, status } = this;
     this.#queue.reset();
     this.#heartbeat.stop();
+    this.#token.stop();
     this.#unacked = undefined;
-    this.#latest = { status, tabs: this.#latest.tabs };
+    // What a viewer may no longer see must not stay readable.
+    const isRefused = this.error?.code === 'refused';
+    this.#latest = isRefused ? {} : { status, tabs: this.#latest.tabs };
+    if (isRefused) this.#url = this.#frame = undefined;
     if (state === 'closed') this.#renderer?.release?.();
     this.#sendSettings();
     this.emit('state', state);
@@ -256,7 +286,9 @@ export class StreamClient extends Emitter<StreamEvents> {
 
   #painted(update: Update): void {
     const { seq, width, height, metadata } = update;
-    const ageMs = metadata.timestamp > 0 ? Math.max(0, this.#heartbeat.serverNow() - metadata.timestamp) : undefined;
+    // The picture of a still page may be hours old and yet current. It cannot be later than the viewer's arrival.
+    const dueSince = Math.max(metadata.timestamp, this.#watchingSince);
+    const ageMs = metadata.timestamp > 0 ? Math.max(0, this.serverTime - dueSince) : undefined;
     // Sharpening a picture at rest says nothing about how fresh the stream is.
     if (seq === undefined || seq !== this.#frame?.seq) this.#frameAgeMs = ageMs;
     const isImage = update.kind === 'image';
@@ -289,16 +321,21 @@ export class StreamClient extends Emitter<StreamEvents> {
   #handle(message: ServerMessage): void {
     if (message.type === 'frame') return this.#queue.pushFrame(message);
     if (message.type === 'error') return this.emit('error', new StreamError('server', message.message));
+    if (message.type === 'watching' && message.tabId !== (this.#latest.watching ?? message).tabId)
+      this.#watchingSince = this.serverTime;
     if (STATE_TYPES.includes(message.type)) this.#latest = { ...this.#latest, [message.type]: message };
     if (message.type === 'url') this.#url = message.url;
     if (message.type === 'tabs') this.#url = message.tabs.find((tab) => tab.active)?.url ?? this.#url;
     if (message.type === 'watching') this.#place.noteWatching(message);
     if (message.type === 'control') this.#place.seat = message.seat;
     if (message.type === 'finished') this.#connection.close(new StreamError('finished', message.reason));
+    if (message.type === 'renewed' && !message.ok) this.#connection.restart();
+    if (message.type === 'hello') this.#watchingSince = message.timestamp;
     if (message.type === 'pong') this.#heartbeat.pong(message.sentAt, message.timestamp);
     if (message.type === 'hello') {
       this.#sendSettings();
       if (this.supports('heartbeat.1')) this.#heartbeat.start(message.timestamp);
+      if (this.supports('renew.1')) this.#token.schedule();
     }
     this.emit(message.type, message);
   }

@@ -3,25 +3,26 @@ import { css } from 'lit';
 /** The frame, the picture and the states around it. */
 export const styles = css`
   :host {
-    --accent: var(--browser-stream-accent, light-dark(#2457d6, #8fb0ff));
-    --on-accent: var(--browser-stream-accent-text, light-dark(#fff, #0d1630));
-    --surface: var(--browser-stream-surface, light-dark(#fff, #24272e));
-    --back: var(--browser-stream-background, light-dark(#eceef2, #15171b));
-    --text: var(--browser-stream-text, light-dark(#1b1e24, #eceef2));
-    --radius: var(--browser-stream-radius, 8px);
-    --muted: color-mix(in srgb, var(--text) 72%, var(--surface));
-    --line: color-mix(in srgb, var(--text) 18%, var(--surface));
-    --edge: color-mix(in srgb, var(--text) 50%, var(--surface));
-    --tint: color-mix(in srgb, var(--text) 8%, transparent);
+    --_bs-accent: var(--browser-stream-accent, light-dark(#2457d6, #8fb0ff));
+    --_bs-on-accent: var(--browser-stream-accent-text, light-dark(#fff, #0d1630));
+    --_bs-surface: var(--browser-stream-surface, light-dark(#fff, #24272e));
+    --_bs-back: var(--browser-stream-background, light-dark(#eceef2, #15171b));
+    --_bs-text: var(--browser-stream-text, light-dark(#1b1e24, #eceef2));
+    --_bs-radius: var(--browser-stream-radius, 8px);
+    --_bs-muted: color-mix(in srgb, var(--_bs-text) 72%, var(--_bs-surface));
+    --_bs-line: color-mix(in srgb, var(--_bs-text) 18%, var(--_bs-surface));
+    --_bs-edge: color-mix(in srgb, var(--_bs-text) 50%, var(--_bs-surface));
+    --_bs-tint: color-mix(in srgb, var(--_bs-text) 8%, transparent);
     position: relative;
     display: flex;
     flex-direction: column;
     overflow: hidden;
     min-width: 0;
-    background: var(--back);
-    color: var(--text);
-    font: var(--browser-stream-font, 14px/1.4 system-ui, sans-serif);
-    text-align: start;
+    background: var(--_bs-back);
+    color: var(--_bs-text);
+    font:
+      14px/1.4 system-ui,
+      sans-serif;
   }
   :host([hidden]),
   [hidden] {
@@ -31,32 +32,66 @@ export const styles = css`
     box-sizing: border-box;
   }
   .frame {
+    --_bs-shape: 1.7778;
+    --_bs-natural: 1280px;
     display: flex;
     flex: 1 1 auto;
     flex-direction: column;
     /* For a host page that makes the element a block. */
     height: 100%;
     min-height: 0;
+    /* Where the host sizes the element by its content, the picture counts and the bars do not. */
+    container: frame / inline-size;
+    contain-intrinsic-inline-size: min(var(--_bs-natural), 100vw);
+    /* The property may be a shorthand or a list of families. Each is invalid in one of two places, which then inherits. */
+    font: var(--browser-stream-font);
+    /* These would be inherited from the host page. */
+    letter-spacing: normal;
+    word-spacing: normal;
+    word-break: normal;
+    white-space: normal;
+    text-align: start;
+    text-indent: 0;
+    text-shadow: none;
+    text-transform: none;
+    writing-mode: horizontal-tb;
+    cursor: auto;
+  }
+  .frame > * {
+    font-family: var(--browser-stream-font);
+  }
+  /* A box that followed the picture would feed back into the size that is asked for. */
+  .frame.resizes {
+    contain-intrinsic-inline-size: min(1280px, 100vw);
+  }
+  .resizes .stage {
+    aspect-ratio: 16 / 9;
   }
   .stage {
-    --ratio: 1.7778;
+    --_bs-ratio: 1.7778;
     position: relative;
     display: grid;
     flex: 1 1 auto;
     place-items: center;
     width: 100%;
     min-height: 0;
-    aspect-ratio: var(--ratio);
+    aspect-ratio: var(--_bs-shape);
     container-type: size;
     overflow: clip;
+    /* A pinch zooms the picture, and not the host page. */
+    touch-action: pan-x pan-y;
   }
-  /* A height that followed the picture would feed back into the size that is asked for. */
-  .stage.resizes {
-    aspect-ratio: 16 / 9;
+  .zoomed {
+    touch-action: none;
+  }
+  canvas,
+  .agent {
+    translate: var(--_bs-pan);
+    scale: var(--_bs-zoom);
   }
   canvas {
-    width: min(100cqw, 100cqh * var(--ratio));
-    height: min(100cqh, 100cqw / var(--ratio));
+    width: min(100cqw, 100cqh * var(--_bs-ratio));
+    height: min(100cqh, 100cqw / var(--_bs-ratio));
     outline: 0;
     user-select: none;
     -webkit-touch-callout: none;
@@ -69,9 +104,9 @@ export const styles = css`
     position: absolute;
     inset: 0;
     display: none;
-    border: 2px solid var(--accent);
+    border: 2px solid var(--_bs-accent);
     /* Two tones, so that it shows on a page of any colour. */
-    box-shadow: inset 0 0 0 1px var(--on-accent);
+    box-shadow: inset 0 0 0 1px var(--_bs-on-accent);
     pointer-events: none;
   }
   .ring span {
@@ -81,8 +116,8 @@ export const styles = css`
     translate: -50%;
     padding: 2px 10px;
     border-radius: 6px 6px 0 0;
-    background: var(--accent);
-    color: var(--on-accent);
+    background: var(--_bs-accent);
+    color: var(--_bs-on-accent);
     font-size: 12px;
     white-space: nowrap;
     animation: brief 4s forwards;
@@ -98,6 +133,8 @@ export const styles = css`
     position: absolute;
     inset: 0;
     display: flex;
+    align-items: safe center;
+    justify-content: center;
     padding: 12px;
     overflow: auto;
   }
@@ -121,27 +158,27 @@ export const styles = css`
     border-color: transparent;
     background: none;
     box-shadow: none;
-    color: var(--muted);
+    color: var(--_bs-muted);
   }
   .status p {
-    color: var(--muted);
+    color: var(--_bs-muted);
   }
   .status svg,
   .spinner {
     width: 22px;
     height: 22px;
-    color: var(--muted);
+    color: var(--_bs-muted);
   }
   .spinner {
-    border: 2px solid var(--line);
-    border-top-color: var(--accent);
+    border: 2px solid var(--_bs-line);
+    border-top-color: var(--_bs-accent);
     border-radius: 50%;
     animation: spin 0.9s linear infinite;
   }
   .badges {
     position: absolute;
     top: 8px;
-    right: 8px;
+    inset-inline-end: 8px;
     display: flex;
     flex-wrap: wrap;
     gap: 6px;
@@ -159,6 +196,14 @@ export const styles = css`
     box-shadow: 0 1px 6px #0003;
     pointer-events: auto;
   }
+  .badge {
+    padding: 2px 10px;
+    border: 1px solid var(--_bs-line);
+    border-radius: 99px;
+    background: var(--_bs-surface);
+    color: var(--_bs-muted);
+    font-size: 12px;
+  }
   .recording {
     padding: 2px 10px;
     border-radius: 99px;
@@ -169,13 +214,6 @@ export const styles = css`
   }
   .recording::before {
     content: '● ' / '';
-  }
-  .keyboard {
-    position: absolute;
-    bottom: 10px;
-    left: 10px;
-    min-height: 44px;
-    border-radius: 22px;
   }
   @container (max-height: 220px) {
     .veil {

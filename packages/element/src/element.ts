@@ -5,10 +5,12 @@ import { property } from 'lit/decorators/property.js';
 import { classMap } from 'lit/directives/class-map.js';
 import { styles } from './element.styles.js';
 import { AgentController } from './controllers/agent.js';
+import { BoxController } from './controllers/box.js';
 import { ConnectionController } from './controllers/connection.js';
 import { ControlController } from './controllers/control.js';
 import { FindController } from './controllers/find.js';
 import { FocusController } from './controllers/focus.js';
+import { GestureController } from './controllers/gestures.js';
 import { HandoffController } from './controllers/handoff.js';
 import { HintsController } from './controllers/hints.js';
 import { InputController } from './controllers/input.js';
@@ -17,13 +19,16 @@ import { PromptController } from './controllers/prompt.js';
 import { SizeController } from './controllers/size.js';
 import { ShortcutsController } from './controllers/shortcuts.js';
 import { ToolbarController } from './controllers/toolbar.js';
+import { TouchBarController } from './controllers/touch-bar.js';
 import { TrayController } from './controllers/tray.js';
 import { TypingController } from './controllers/typing.js';
 import { VisibilityController } from './controllers/visibility.js';
+import { ZoomController } from './controllers/zoom.js';
 import { announce, type ElementState } from './events.js';
 import { words } from './views/parts.js';
-import { obstacleOf, recordingView, statusView } from './views/status.js';
+import { obstacleOf, recordingView, roleView, statusView } from './views/status.js';
 import { tabHints } from './views/tabs.js';
+import { smallStyles } from './views/small.styles.js';
 import { toolStyles } from './views/tools.styles.js';
 import { turnStyles } from './views/turns.styles.js';
 import { viewStyles } from './views/views.styles.js';
@@ -71,6 +76,8 @@ const keepInside = (event: Event): void => event.stopPropagation();
  * @csspart address - The address field.
  * @csspart button - Any button.
  * @csspart follow - The button that returns to following the agent.
+ * @csspart view-only - The badge of a viewer whose token only lets it watch.
+ * @csspart touch-bar - The buttons for typing, pasting and copying by touch.
  * @csspart keyboard-button - The button that raises a phone's keyboard.
  * @csspart prompt - Any prompt.
  * @csspart dialog - A page dialog, a sign-in or a request for files.
@@ -94,12 +101,12 @@ const keepInside = (event: Event): void => event.stopPropagation();
  * @cssprop --browser-stream-background - The colour around the picture.
  * @cssprop --browser-stream-surface - The colour of the toolbar and of cards.
  * @cssprop --browser-stream-text - The colour of text.
- * @cssprop --browser-stream-font - The font, as a `font` shorthand.
+ * @cssprop --browser-stream-font - The font, as a `font` shorthand or a list of families.
  * @cssprop --browser-stream-radius - The corner radius of cards.
  */
 export class BrowserStreamElement extends LitElement {
   /** @internal */
-  static override styles: CSSResultGroup = [styles, viewStyles, turnStyles, toolStyles];
+  static override styles: CSSResultGroup = [styles, viewStyles, turnStyles, toolStyles, smallStyles];
 
   /** The stream's address, with any settings in its query. */
   @property() src: string | undefined;
@@ -129,12 +136,20 @@ export class BrowserStreamElement extends LitElement {
   @property({ converter: (text) => keyword(text) ?? 'contain' }) fit: 'contain' | 'resize' = 'contain';
 
   readonly #visibility = new VisibilityController(this);
-  readonly #size = new SizeController(this, () => this.fit === 'resize' && this.#visibility.visible);
+  readonly #box = new BoxController(this);
+  readonly #zoom = new ZoomController(this);
+  readonly #gestures = new GestureController(this, this.#zoom);
+  readonly #size = new SizeController(
+    this,
+    () => this.fit === 'resize',
+    () => this.#zoom.scale,
+  );
   readonly #tray = new TrayController(this);
   readonly #control = new ControlController(this, () => this.focus());
   readonly #handoff = new HandoffController(this, this.#control);
   readonly #agent = new AgentController(this);
   readonly #input = new InputController(this, (error) => this.#report(error));
+  readonly #touchBar = new TouchBarController(this, this.#input);
   readonly #toolbar = new ToolbarController(this);
   readonly #find = new FindController(this);
   readonly #hints = new HintsController(this);
@@ -151,6 +166,10 @@ export class BrowserStreamElement extends LitElement {
       tab: this.tab ?? undefined,
     }),
     [
+      this.#box,
+      this.#zoom,
+      this.#gestures,
+      this.#touchBar,
       this.#size,
       this.#tray,
       this.#handoff,
@@ -197,9 +216,15 @@ export class BrowserStreamElement extends LitElement {
   protected override render(): unknown {
     const input = this.#input;
     const obstructed = Boolean(obstacleOf(this.#connection));
+    const frame = {
+      frame: true,
+      resizes: this.fit === 'resize',
+      short: this.#box.isShort,
+      asked: this.#handoff.isShown,
+    };
     const stage = {
       stage: true,
-      resizes: this.fit === 'resize',
+      zoomed: this.#zoom.scale > 1,
       obstructed,
       blank: !this.#connection.ratio,
       pointed: input.pointed,
@@ -207,23 +232,24 @@ export class BrowserStreamElement extends LitElement {
     };
     // A request for help shows these things in its own bar.
     const control = this.#handoff.isShown ? nothing : this.#control.render(!this.controls);
-    return html`<div class="frame" @keydown=${keepInside} @keyup=${keepInside} @keypress=${keepInside}>
+    return html`<div
+      class=${classMap(frame)}
+      @pointerdown=${{ handleEvent: input.notePointer, capture: true }}
+      @keydown=${keepInside}
+      @keyup=${keepInside}
+      @keypress=${keepInside}
+    >
       ${this.controls ? this.#toolbar.render(control) : nothing} ${this.#handoff.render()}
-      <div
-        class=${classMap(stage)}
-        part="stage"
-        @pointerdown=${input.notePointer}
-        @click=${this.#control.noteClick}
-        @focusout=${input.noteFocusLeft}
-      >
+      <div class=${classMap(stage)} part="stage" @click=${this.#control.noteClick} @focusout=${input.noteFocusLeft}>
         <canvas part="screen" role="img" aria-label="Picture of the remote page"></canvas>
         <div class="ring" aria-hidden="true"><span>${words('leave-hint', 'Shift+Esc to leave')}</span></div>
         ${this.hideAgent || stage.held || obstructed ? nothing : this.#agent.render()}
         ${this.controls ? nothing : control}
         <div class="badges" aria-live="polite">
-          ${this.controls ? nothing : tabHints(this)} ${recordingView(this.client)}
+          ${this.controls ? nothing : tabHints(this)} ${roleView(this.client)} ${recordingView(this.client)}
+          ${this.#zoom.render()}
         </div>
-        ${input.render()} ${statusView(this.#connection)} ${this.#tray.render()} ${this.#find.render()}
+        ${this.#touchBar.render()} ${statusView(this.#connection)} ${this.#tray.render()} ${this.#find.render()}
         ${this.#hints.render()} ${this.#menu.render()} ${this.#prompt.render()}
       </div>
     </div>`;

@@ -59,6 +59,7 @@ const extensionClientFields = {
   tab: { action: v.picklist(['open', 'select', 'close']), tabId: optionalString },
   watch: { mode: v.picklist(WATCH_MODES), tabId: optionalString },
   stay: {},
+  renew: { token: string },
   open_popup: { id: count },
   find: { text: v.pipe(string, v.maxLength(1000)), step: v.picklist([-1, 0, 1]) },
   zoom: { step: v.picklist([-1, 0, 1]) },

@@ -61,7 +61,13 @@ export const promptSchema = v.variant('kind', [
 /** Browser UI that is missing from the picture, for the viewer to draw. */
 export type Prompt = v.InferOutput<typeof promptSchema>;
 
-const focusedField = v.object({ inputMode: string, secret: boolean, caret: rect });
+const focusedField = v.object({
+  inputMode: string,
+  secret: boolean,
+  caret: rect,
+  origin: optionalString,
+  autocomplete: optionalString,
+});
 /** The text field that has the remote focus. */
 export type FocusedField = v.InferOutput<typeof focusedField>;
 
@@ -109,6 +115,8 @@ export const extensionServerFields = {
   suggestions: {
     list: v.nullable(v.object({ rect, options: v.array(v.object({ value: string, label: string })), active: number })),
   },
+  touch_use: { fingers: count, drags: boolean, pinches: boolean, taps: boolean },
+  renewed: { ok: boolean },
   found: { text: string, count, index: count },
   menu: { x: number, y: number, selection: string, editable: boolean, image: boolean, link: optionalString },
   watching: {

@@ -67,6 +67,7 @@ describe('messages', () => {
       'refresh',
       'watch',
       'stay',
+      'renew',
     ]);
   });
 

@@ -19,8 +19,8 @@ export interface InputOptions {
 /** Call it to unbind. */
 export interface InputBinding {
   (): void;
-  /** Sends the keyboard to the remote page. */
-  focus(): void;
+  /** Sends the keyboard to the remote page. With `byTouch`, a phone raises its own only if a field has the focus. */
+  focus(byTouch?: boolean): void;
   /** Raises a phone's keyboard. Call it from a click handler. */
   showKeyboard(): void;
 }
@@ -73,7 +73,7 @@ export function bindInput(
     else canvas.setAttribute('tabindex', tabIndex);
   });
   return Object.assign(() => binding.unbind(), {
-    focus: () => sink.focus(false),
+    focus: (byTouch = false) => sink.focus(byTouch === true),
     showKeyboard: () => sink.showKeyboard(),
   });
 }

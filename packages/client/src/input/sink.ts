@@ -57,6 +57,8 @@ export class Sink {
     // Keeps a soft keyboard from learning a password. On a desktop it would only summon a password manager.
     const type = this.#byTouch && remote?.secret ? 'password' : 'text';
     if (field.type !== type) field.type = type;
+    // A phone then offers the code from a text message above its keyboard.
+    field.autocomplete = this.#byTouch && remote?.autocomplete === 'one-time-code' ? 'one-time-code' : 'off';
     if (field.matches(':focus')) this.#place();
   }
 

@@ -47,6 +47,11 @@ export class CanvasRenderer implements Renderer {
     }
   }
 
+  /** A browser takes a canvas's memory away when the graphics process restarts or runs short. */
+  attach(repaint: () => void): void {
+    this.#context.canvas.oncontextrestored = repaint;
+  }
+
   release(): void {
     this.#releases++;
     this.#video.close();

@@ -75,17 +75,17 @@ export class RenderQueue {
     try {
       item = decodeUpdate(new Uint8Array(data));
     } catch (cause) {
-      this.#startAfresh();
+      this.startAfresh();
       return this.host.failed(cause);
     }
-    if (this.#waiting.length >= LONGEST_BACKLOG) this.#startAfresh();
+    if (this.#waiting.length >= LONGEST_BACKLOG) this.startAfresh();
     if (this.#awaitingKey && !item.key) return this.host.ack(item.id, 0);
     this.#awaitingKey = false;
     this.#waiting.push({ item, arrivedAt: performance.now() });
     void this.#run();
   }
 
-  #startAfresh(): void {
+  startAfresh(): void {
     this.#waiting = [];
     this.#awaitingKey = true;
     this.host.refresh(this.#videoFailures < VIDEO_FAILURES);
@@ -110,7 +110,7 @@ export class RenderQueue {
       const id = isFrame ? item.seq : item.id;
       if ('cause' in outcome && !isFrame) {
         if (item.kind === 'video') this.#videoFailures++;
-        this.#startAfresh();
+        this.startAfresh();
       }
       if (id !== undefined) this.host.ack(id, performance.now() - arrivedAt);
       if ('update' in outcome) this.host.painted(outcome.update);

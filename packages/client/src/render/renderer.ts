@@ -17,6 +17,8 @@ export interface Renderer {
   /** What it can paint besides whole images. These come in order, with none skipped. `video` needs `tiles` too. */
   readonly accepts?: readonly ('tiles' | 'video')[];
   render(update: Update): void | Promise<void>;
+  /** Called once, with a function to call whenever the renderer has lost its picture and needs a whole one. */
+  attach?(repaint: () => void): void;
   /** Called when the client closes, to free decoders. */
   release?(): void;
 }

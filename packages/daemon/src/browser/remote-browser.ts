@@ -38,6 +38,8 @@ export class RemoteBrowser {
   readonly downloads: Downloads;
   readonly video: VideoEncoders;
   readonly recorder: Mp4Recorder;
+  /** Resolves when the pages of a relaunched browser are open again. */
+  readonly pagesRestored: () => Promise<unknown>;
   #personInvited = false;
 
   constructor(connect: Connector, { viewport, scale, downloadFolder, maxFileBytes }: BrowserSettings, log: Log) {
@@ -51,7 +53,7 @@ export class RemoteBrowser {
     this.downloads = new Downloads(supervisor, tabs, downloadFolder, maxFileBytes);
     this.video = new VideoEncoders(supervisor);
     this.recorder = new Mp4Recorder(log);
-    recoverPages(supervisor, tabs, this.agentTab);
+    this.pagesRestored = recoverPages(supervisor, tabs, this.agentTab);
     keepDialogsOpen(supervisor, tabs);
     watchAuth(supervisor, tabs);
     tabs.on('added', (tab) => tab.presence.invite(this.#personInvited));

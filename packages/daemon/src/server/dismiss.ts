@@ -25,8 +25,11 @@ export async function dismissAll({ clients }: WebSocketServer, code: number, rea
   await Promise.all(closed);
 }
 
-/** Closes a socket when its token expires. A token may last longer than a timer can, so the wait is taken in parts. */
-export function dismissAt(expiresAt: number, socket: WebSocket): void {
+/**
+ * Closes a socket when its token expires. A token may last longer than a timer can, so the wait is taken in parts.
+ * Returns a function that sets a new time.
+ */
+export function dismissAt(expiresAt: number, socket: WebSocket): (newTime: number) => void {
   let timer: NodeJS.Timeout;
   const wait = (): void => {
     timer = setTimeout(check, Math.min(expiresAt - Date.now(), LIMITS.durationMs));
@@ -35,4 +38,9 @@ export function dismissAt(expiresAt: number, socket: WebSocket): void {
     Date.now() < expiresAt ? wait() : dismiss(socket, CloseCode.TokenExpired, 'The token has expired.');
   wait();
   socket.once('close', () => clearTimeout(timer));
+  return (newTime) => {
+    clearTimeout(timer);
+    expiresAt = newTime;
+    if (socket.readyState === socket.OPEN) wait();
+  };
 }

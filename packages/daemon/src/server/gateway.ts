@@ -6,8 +6,9 @@ import { LIMITS } from '../limits.js';
 import type { Log } from '../log/log.js';
 import { tokenOf, type Access } from './access.js';
 import type { AgentRoutes } from './agent/agent-routes.js';
-import { dismissAll, dismissAt } from './dismiss.js';
+import { dismissAll } from './dismiss.js';
 import { keepAlive } from './keep-alive.js';
+import { expireUnlessRenewed } from './renewal.js';
 import type { Grant } from './tokens.js';
 import { sendElementScript, sendViewerPage } from './viewer-page.js';
 
@@ -169,7 +170,7 @@ export class Gateway {
       // ws has already closed the socket with the fitting code.
       socket.on('error', (error) => this.log.warn('A viewer broke the protocol', { reason: error.message }));
       keepAlive(socket, this.settings.heartbeatMs);
-      if (grant.expiresAt) dismissAt(grant.expiresAt, socket);
+      expireUnlessRenewed(socket, grant, (token) => this.access.admit(request, token), this.log);
       take(socket);
     });
   }

@@ -9,7 +9,7 @@ const SCRIPT = "document.querySelector('browser-stream').setAttribute('src',loca
 const PAGE = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="viewport" content="width=device-width, initial-scale=1, interactive-widget=resizes-content">
 <title>browser-stream</title>
 <link rel="icon" href="data:,">
 <style>${STYLE}</style>

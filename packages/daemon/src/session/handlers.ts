@@ -17,6 +17,8 @@ export function createHandlers(session: Session): Handlers {
     view: (viewer, message) => views.of(viewer).pictures.setView(message),
     refresh: (viewer, message) => views.of(viewer).pictures.refresh(message),
     ping: (viewer, { sentAt }) => viewer.send({ type: 'pong', sentAt, timestamp: Date.now() }, 'pong'),
+    // The server has dealt with this, since a session knows nothing of tokens.
+    renew: () => {},
     watch: (viewer, { mode, tabId }) => views.watch(viewer, mode, tabId),
     stay(viewer) {
       views.of(viewer).placement.act('other');

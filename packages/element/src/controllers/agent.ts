@@ -27,6 +27,7 @@ export class AgentController implements ClientController {
 
   attach(client: StreamClient): void {
     client.on('agent', (activity) => announce(this.host, 'stream-agent', activity) && this.#note(activity));
+    client.on('control', ({ agent }) => agent === 'paused' && this.#show('action', undefined));
     client.on('watching', ({ tabId }) => {
       if (tabId !== this.#tabId) for (const part of ['pointer', 'action'] as const) this.#show(part, undefined);
       this.#tabId = tabId;

@@ -16,7 +16,10 @@ interface ConnectionHost extends Host {
 
 const REDRAWN_FOR = ['hello', 'status', 'tabs', 'url', 'navigation', 'watching', 'error'] as const;
 
-/** Owns the client: one for each `src` and `token`, for as long as the element is in a document. */
+const RETRY_COPY_MS = 10_000;
+const RETURN_POLL_MS = 3000;
+
+/** Owns the client: one for each `src`, for as long as the element is in a document. */
 export class ConnectionController implements ReactiveController {
   client?: StreamClient;
   state: ElementState = 'idle';
@@ -25,6 +28,8 @@ export class ConnectionController implements ReactiveController {
   #failure?: StreamError;
   #src = '';
   #token?: TokenSource;
+  #tokenSetAt = -Infinity;
+  #returnTimer?: ReturnType<typeof setTimeout>;
 
   constructor(
     private readonly host: ConnectionHost,
@@ -50,25 +55,64 @@ export class ConnectionController implements ReactiveController {
   hostUpdated(): void {
     const { host } = this;
     const src = (host.isConnected && host.src?.trim()) || '';
-    // A framework passes a new function on each render, and that is no reason to reconnect.
-    const tokenChanged =
-      host.token !== this.#token && !(typeof host.token === 'function' && typeof this.#token === 'function');
+    if (src === this.#src && this.client) {
+      this.client.configure(this.settings());
+      return this.#passOnToken(this.client);
+    }
+    if (src === this.#src) return;
     this.#token = host.token;
-    if (src === this.#src && !tokenChanged) return this.client?.configure(this.settings());
 
     const canvas = find<HTMLCanvasElement>(host, 'canvas')!;
     const last = this.client;
     this.client = this.#failure = undefined;
     this.followers.forEach((follower) => follower.detach?.());
     last?.close();
-    if (src !== this.#src && this.ratio) {
-      // Frees the pixels, and keeps one stream's picture from standing in for another's.
-      canvas.width = canvas.height = 0;
-      this.ratio = undefined;
-    }
+    this.#clearPicture();
     this.#src = src;
     this.#show(src ? this.#connect(src, canvas) : 'idle');
     if (this.#failure) announce(host, 'stream-error', this.#failure);
+  }
+
+  #passOnToken(client: StreamClient): void {
+    const [before, token] = [this.#token, this.host.token];
+    if (token === before) return;
+    this.#token = token;
+    // A framework passes a new copy of the same function on each render. That is called when a token is next needed.
+    const isCopy = typeof token === 'function' && String(token) === String(before);
+    const mayRetry = client.error?.code === 'refused' && performance.now() - this.#tokenSetAt > RETRY_COPY_MS;
+    if (isCopy && !mayRetry) return;
+    this.#tokenSetAt = performance.now();
+    client.setToken(this.#tokenSource());
+  }
+
+  #tokenSource(): TokenSource | undefined {
+    const { host } = this;
+    return typeof host.token === 'function' ? () => (host.token as () => string)() : (host.token ?? undefined);
+  }
+
+  /** Frees the pixels, and keeps a picture from standing for a stream that is not, or no longer, ours to see. */
+  #clearPicture(): void {
+    if (!this.ratio) return;
+    Object.assign(find<HTMLCanvasElement>(this.host, 'canvas')!, { width: 0, height: 0 });
+    this.ratio = undefined;
+  }
+
+  /** A daemon that ended for being idle may be started again. */
+  #awaitReturn(client: StreamClient): void {
+    const isAwaited = (): boolean => client === this.client && client.state === 'closed';
+    const ask = async (): Promise<void> => {
+      if (!isAwaited()) return;
+      const isBack =
+        !document.hidden &&
+        (await fetch(client.routeUrl('healthz')!).then(
+          ({ ok }) => ok,
+          () => false,
+        ));
+      if (!isBack) this.#awaitReturn(client);
+      else if (isAwaited()) client.reconnect();
+    };
+    clearTimeout(this.#returnTimer);
+    this.#returnTimer = setTimeout(ask, RETURN_POLL_MS);
   }
 
   #show(state: ElementState): void {
@@ -82,7 +126,7 @@ export class ConnectionController implements ReactiveController {
 
   #connect(src: string, canvas: HTMLCanvasElement): ElementState {
     const { host } = this;
-    const token = typeof host.token === 'function' ? () => (host.token as () => string)() : (host.token ?? undefined);
+    const token = this.#tokenSource();
     let client: StreamClient;
     try {
       client = this.client = new StreamClient(src, { ...this.settings(), token, renderer: new CanvasRenderer(canvas) });
@@ -91,13 +135,18 @@ export class ConnectionController implements ReactiveController {
       this.#failure = error;
       return 'closed';
     }
-    client.on('state', (state) => client === this.client && this.#show(state));
+    client.on('state', (state) => {
+      if (client !== this.client) return;
+      if (client.error?.code === 'refused') this.#clearPicture();
+      if (state === 'closed' && client.error?.code === 'disconnected') this.#awaitReturn(client);
+      this.#show(state);
+    });
     client.on('frame', (frame) => {
       const ratio = frame.width / frame.height;
       if (ratio !== this.ratio) {
         this.ratio = ratio;
         // At once, so that a listener for the frame finds the canvas laid out for it.
-        find(host, '.stage')?.style.setProperty('--ratio', String(ratio));
+        find(host, '.stage')?.style.setProperty('--_bs-ratio', String(ratio));
         host.requestUpdate();
       }
       announce(host, 'stream-frame', frame);

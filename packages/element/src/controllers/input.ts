@@ -1,9 +1,7 @@
 import { bindInput, type InputBinding, type StreamClient, type StreamError } from '@browser-stream/client';
-import { html, nothing } from 'lit';
-import { icon, words, type View } from '../views/parts.js';
 import { find, isInteractive, type ClientController, type Host } from './host.js';
 
-/** Binds input to the canvas while this viewer may drive, and offers a phone its keyboard. */
+/** Binds input to the canvas while this viewer may drive. */
 export class InputController implements ClientController {
   /** The focus came by pointer. A text field always matches `:focus-visible`, so the ring goes by this. */
   pointed = false;
@@ -34,7 +32,7 @@ export class InputController implements ClientController {
 
   /** Returns false if there is no input to focus. */
   focus(): boolean {
-    this.#binding?.focus();
+    this.#binding?.focus(this.#touched);
     return Boolean(this.#binding);
   }
 
@@ -52,17 +50,12 @@ export class InputController implements ClientController {
     });
   };
 
-  /** iOS raises no keyboard for a focus that arrives over the network, and a base server never says what has it. */
-  render(): View {
-    const { client } = this.host;
-    const mayNeedKeyboard = client?.latest.focus?.field || !client?.supports('text.1');
-    if (!this.#touched || !this.#binding || !mayNeedKeyboard) return nothing;
-    return html`<button
-      class="keyboard primary"
-      part="button keyboard-button"
-      @click=${() => this.#binding?.showKeyboard()}
-    >
-      ${icon('keyboard')}${words('keyboard', 'Keyboard')}
-    </button>`;
+  /** Whether the person is using a finger, and could act. */
+  get isByTouch(): boolean {
+    return this.#touched && this.#binding !== undefined;
+  }
+
+  showKeyboard(): void {
+    this.#binding?.showKeyboard();
   }
 }

@@ -42,6 +42,7 @@ export class PromptController implements ClientController {
     // A prompt that the agent caused must not take the keyboard from someone typing elsewhere on the host page.
     const hasFocus = this.#hasFocus;
     const root = find(host, '.prompt');
+    if (root) this.#current?.view?.place?.(root);
     const kind = this.#current?.prompt.kind;
     // The next keys were meant for the page. They go to the dialog's frame, where they press nothing, until a pause.
     if (this.#justOpened && root && hasFocus && this.typing.isTyping && (kind === 'dialog' || kind === 'auth'))

@@ -13,6 +13,7 @@ export class SizeController implements ClientController {
   constructor(
     private readonly host: Host,
     private readonly wantsResize: () => boolean,
+    private readonly magnification: () => number,
   ) {
     host.addController(this);
   }
@@ -20,9 +21,8 @@ export class SizeController implements ClientController {
   /** In device pixels. */
   get viewSize(): { width: number; height: number } | undefined {
     const { width, height } = (this.#size ??= this.#measure());
-    return width && height
-      ? { width: Math.ceil(width * devicePixelRatio), height: Math.ceil(height * devicePixelRatio) }
-      : undefined;
+    const density = devicePixelRatio * Math.ceil(this.magnification());
+    return width && height ? { width: Math.ceil(width * density), height: Math.ceil(height * density) } : undefined;
   }
 
   attach(client: StreamClient): void {
@@ -33,9 +33,13 @@ export class SizeController implements ClientController {
     const { host } = this;
     if (!this.#observer && host.isConnected) {
       this.#observer = new ResizeObserver(() => {
+        // At once, so that an open list stays with its control.
+        host.requestUpdate();
         clearTimeout(this.#timer);
         this.#timer = setTimeout(() => {
-          this.#size = this.#measure();
+          const size = this.#measure();
+          // An element that is hidden for a while keeps the page at its size.
+          if (size.width && size.height) this.#size = size;
           host.requestUpdate();
         }, SETTLE_MS);
       });

@@ -32,7 +32,7 @@ export class TypingController implements ReactiveController {
     if (key.length === 1 || key === 'Process' || key === 'Backspace') this.#set(true);
     else if (key === 'Tab' || key === 'Escape' || (key === 'Enter' && !isIn('.prompt', event))) this.#set(false);
     // The server sees none of these keys, and would move an idle viewer to the agent's tab.
-    if (isIn('.toolbar, .prompt, .menu', event) && timeStamp - this.#stayedAt > STAY_EVERY_MS) {
+    if (isIn('.toolbar, .prompt, .menu, .sheet', event) && timeStamp - this.#stayedAt > STAY_EVERY_MS) {
       this.#stayedAt = timeStamp;
       this.host.client?.send({ type: 'stay' });
     }

@@ -9,6 +9,8 @@ export interface PromptView {
   render(interactive: boolean): View;
   /** Called once it is in the DOM. `hasFocus` says that the person is working in this viewer. */
   opened?(root: HTMLElement, hasFocus: boolean): void;
+  /** Called whenever the picture may have moved, for a popup that belongs to a control in it. */
+  place?(root: HTMLElement): void;
 }
 
 const ICONS = {
@@ -23,11 +25,18 @@ const ICONS = {
   move: 'M5 6l3-3 3 3M5 10l3 3 3-3',
   up: 'M4 10l4-4 4 4',
   down: 'M4 6l4 4 4-4',
+  unzoom: 'M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zM10.3 10.3L14 14M5 7h4',
   warning: 'M8 2L1.5 13.5h13zM8 6.5v3m0 2h.01',
 };
 
 export function icon(name: keyof typeof ICONS): View {
-  return html`<svg viewBox="0 0 16 16" aria-hidden="true"><path d=${ICONS[name]}></path></svg>`;
+  return html`<svg
+    class=${name === 'back' || name === 'forward' ? 'mirrored' : ''}
+    viewBox="0 0 16 16"
+    aria-hidden="true"
+  >
+    <path d=${ICONS[name]}></path>
+  </svg>`;
 }
 
 /** Words that a host can replace by filling the slot `<name>-label`. */
@@ -66,7 +75,12 @@ export function onSubmit(handle: (values: Record<string, string>) => void): (eve
 }
 
 export function onEscape(cancel: () => void): (event: KeyboardEvent) => void {
-  return (event) => event.key === 'Escape' && !event.isComposing && cancel();
+  return (event) => {
+    if (event.key !== 'Escape' || event.isComposing) return;
+    // Or it would also close a modal dialog of the host's that the element is in.
+    event.preventDefault();
+    cancel();
+  };
 }
 
 const GAP = 4;
@@ -89,15 +103,22 @@ export function place(popup: HTMLElement, box: Rect): void {
   popup.style.top = `${clamp(goesBelow ? bottom : top - popup.offsetHeight, stage.clientHeight - popup.offsetHeight - GAP)}px`;
 }
 
-/** Places a popup at the remote control that it belongs to. */
-export function anchor(popup: HTMLElement, { x, y, width, height }: Rect, client: StreamClient): void {
-  const canvas = popup.closest('.stage')!.querySelector('canvas')!;
-  const { deviceWidth = canvas.offsetWidth, pageScaleFactor = 1 } = client.frame?.metadata ?? {};
-  const scale = (canvas.offsetWidth * pageScaleFactor) / deviceWidth;
-  place(popup, {
-    x: canvas.offsetLeft + x * scale,
-    y: canvas.offsetTop + y * scale,
+/** Where a box of the remote page is on the stage, with the viewer's own zoom. */
+export function toStage(stage: HTMLElement, { x, y, width, height }: Rect, client: StreamClient): Rect {
+  const [outer, picture] = [stage, stage.querySelector('canvas')!].map((node) => node.getBoundingClientRect());
+  // The host may have scaled the whole element.
+  const hostScale = outer.width / stage.offsetWidth || 1;
+  const { deviceWidth = picture.width, pageScaleFactor = 1 } = client.frame?.metadata ?? {};
+  const scale = (picture.width * pageScaleFactor) / deviceWidth / hostScale;
+  return {
+    x: (picture.x - outer.x) / hostScale + x * scale,
+    y: (picture.y - outer.y) / hostScale + y * scale,
     width: width * scale,
     height: height * scale,
-  });
+  };
+}
+
+/** Places a popup at the remote control that it belongs to. */
+export function anchor(popup: HTMLElement, rect: Rect, client: StreamClient): void {
+  place(popup, toStage(popup.closest<HTMLElement>('.stage')!, rect, client));
 }

@@ -44,8 +44,8 @@ export function pickerView(
           </form>
         </div>
       </div>`,
+    place: (root) => anchor(root.querySelector<HTMLElement>('.picker')!, rect, client),
     opened(root, hasFocus) {
-      anchor(root.querySelector<HTMLElement>('.picker')!, rect, client);
       try {
         if (hasFocus) root.querySelector('input')?.showPicker();
       } catch {

@@ -49,12 +49,15 @@ export class SelectView implements PromptView {
     });
   }
 
-  opened(root: HTMLElement): void {
+  place(root: HTMLElement): void {
     const list = (this.#list = root.querySelector<HTMLElement>('[role=listbox]')!);
-    this.#rowHeight = parseFloat(getComputedStyle(list.querySelector('[role=option]') ?? list).height);
+    // Nothing can be measured while the element is hidden.
+    if (!list.offsetWidth) return;
+    const isFirst = !this.#rowHeight;
+    this.#rowHeight ||= parseFloat(getComputedStyle(list.querySelector('[role=option]') ?? list).height);
     this.#pad();
     anchor(list, this.prompt.rect, this.client);
-    this.#highlight(this.#active);
+    if (isFirst) this.#highlight(this.#active);
   }
 
   render(): View {

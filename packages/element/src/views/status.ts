@@ -28,6 +28,12 @@ export function recordingView(client: StreamClient | undefined): View {
     : nothing;
 }
 
+export function roleView(client: StreamClient | undefined): View {
+  return client?.latest.hello?.role === 'view'
+    ? html`<span class="badge" part="view-only">${words('view-only', 'View only')}</span>`
+    : nothing;
+}
+
 export function statusView(connection: ConnectionController): View {
   const { state, error, client } = connection;
   const obstacle = obstacleOf(connection);

@@ -5,7 +5,7 @@ export const toolStyles = css`
   .find {
     position: absolute;
     top: 6px;
-    right: 16px;
+    inset-inline-end: 16px;
     z-index: 2;
     display: flex;
     align-items: center;

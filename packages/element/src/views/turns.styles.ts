@@ -25,7 +25,7 @@ export const turnStyles = css`
     max-width: 100%;
     padding: 3px 4px 4px;
     border-radius: 0 0 17px 17px;
-    background: var(--surface);
+    background: var(--_bs-surface);
     box-shadow: 0 1px 4px #0005;
     translate: -50%;
     z-index: 1;
@@ -59,7 +59,7 @@ export const turnStyles = css`
     content: '';
     position: absolute;
     inset: 0;
-    border: 2px solid var(--accent);
+    border: 2px solid var(--_bs-accent);
     pointer-events: none;
   }
   .people {
@@ -72,17 +72,17 @@ export const turnStyles = css`
     min-width: 24px;
     margin-inline-start: -4px;
     padding: 0 3px;
-    border: 1px solid var(--edge);
+    border: 1px solid var(--_bs-edge);
     border-radius: 12px;
-    background: var(--surface);
+    background: var(--_bs-surface);
     font-size: 11px;
     line-height: 22px;
     text-align: center;
   }
   .people .holder {
     border-color: transparent;
-    background: var(--accent);
-    color: var(--on-accent);
+    background: var(--_bs-accent);
+    color: var(--_bs-on-accent);
   }
 
   .handoff {
@@ -91,8 +91,8 @@ export const turnStyles = css`
     gap: 8px 16px;
     align-items: center;
     padding: 8px 12px;
-    border-bottom: 1px solid var(--line);
-    background: color-mix(in srgb, var(--accent) 12%, var(--surface));
+    border-bottom: 1px solid var(--_bs-line);
+    background: color-mix(in srgb, var(--_bs-accent) 12%, var(--_bs-surface));
   }
   .handoff .grow {
     flex-basis: 200px;
@@ -100,7 +100,7 @@ export const turnStyles = css`
   .handoff .pill {
     min-width: 100px;
     min-height: 32px;
-    border-radius: calc(var(--radius) * 0.75);
+    border-radius: calc(var(--_bs-radius) * 0.75);
     font-size: inherit;
   }
   .instructions {
@@ -114,8 +114,8 @@ export const turnStyles = css`
   .agent {
     position: absolute;
     inset: 0;
-    width: min(100cqw, 100cqh * var(--ratio));
-    height: min(100cqh, 100cqw / var(--ratio));
+    width: min(100cqw, 100cqh * var(--_bs-ratio));
+    height: min(100cqh, 100cqw / var(--_bs-ratio));
     margin: auto;
     overflow: clip;
     pointer-events: none;
@@ -128,6 +128,8 @@ export const turnStyles = css`
     fill: #7c3aed;
     stroke: #fff;
     stroke-width: 1;
+    scale: calc(1 / var(--_bs-zoom, 1));
+    transform-origin: 0 0;
     filter: drop-shadow(0 1px 2px #0008);
     transition:
       left 0.15s,

@@ -3,14 +3,15 @@ import { css } from 'lit';
 /** Buttons, fields, cards, and the toolbar, prompts and tray that are made of them. */
 export const viewStyles = css`
   p,
-  ul {
+  ul,
+  form {
     margin: 0;
     padding: 0;
     overflow-wrap: anywhere;
   }
   small {
     display: block;
-    color: var(--muted);
+    color: var(--_bs-muted);
     font-size: 12px;
   }
   svg {
@@ -26,21 +27,21 @@ export const viewStyles = css`
   progress {
     display: block;
     width: 100%;
-    accent-color: var(--accent);
+    accent-color: var(--_bs-accent);
   }
   button,
   .button,
   input {
     min-height: 32px;
     padding: 0 12px;
-    border: 1px solid var(--line);
-    border-radius: calc(var(--radius) * 0.75);
-    background: var(--surface);
+    border: 1px solid var(--_bs-line);
+    border-radius: calc(var(--_bs-radius) * 0.75);
+    background: var(--_bs-surface);
     color: inherit;
     font: inherit;
   }
   input {
-    border-color: var(--edge);
+    border-color: var(--_bs-edge);
   }
   button,
   .button {
@@ -56,15 +57,15 @@ export const viewStyles = css`
   }
   button:hover:enabled,
   .button:hover {
-    background-image: linear-gradient(var(--tint) 0 0);
+    background-image: linear-gradient(var(--_bs-tint) 0 0);
   }
   button:disabled {
     cursor: default;
   }
   .primary {
     border-color: transparent;
-    background: var(--accent);
-    color: var(--on-accent);
+    background: var(--_bs-accent);
+    color: var(--_bs-on-accent);
   }
   .icon {
     width: 32px;
@@ -77,7 +78,7 @@ export const viewStyles = css`
     opacity: 0.45;
   }
   :focus-visible {
-    outline: 2px solid var(--accent);
+    outline: 2px solid var(--_bs-accent);
     outline-offset: -2px;
   }
   .primary:focus-visible {
@@ -107,16 +108,16 @@ export const viewStyles = css`
     min-width: 72px;
   }
   .card {
-    border: 1px solid var(--line);
-    border-radius: var(--radius);
-    background: var(--surface);
+    border: 1px solid var(--_bs-line);
+    border-radius: var(--_bs-radius);
+    background: var(--_bs-surface);
     box-shadow: 0 6px 24px #0003;
   }
 
   .toolbar {
     position: relative;
-    border-bottom: 1px solid var(--line);
-    background: color-mix(in srgb, var(--text) 8%, var(--surface));
+    border-bottom: 1px solid var(--_bs-line);
+    background: color-mix(in srgb, var(--_bs-text) 8%, var(--_bs-surface));
   }
   .row {
     display: flex;
@@ -142,8 +143,8 @@ export const viewStyles = css`
     width: 200px;
     min-width: 44px;
     container-type: inline-size;
-    border-radius: var(--radius) var(--radius) 0 0;
-    color: var(--muted);
+    border-radius: var(--_bs-radius) var(--_bs-radius) 0 0;
+    color: var(--_bs-muted);
     font-size: 13px;
   }
   .tab[aria-current='true'] {
@@ -151,11 +152,11 @@ export const viewStyles = css`
     inset-inline: 0;
     z-index: 1;
     min-width: 104px;
-    background: var(--surface);
+    background: var(--_bs-surface);
     color: inherit;
   }
   .tab[aria-current='false'] + [aria-current='false'] {
-    background: linear-gradient(var(--line) 0 0) left / 1px 50% no-repeat;
+    background: linear-gradient(var(--_bs-line) 0 0) left / 1px 50% no-repeat;
   }
   .tab .title {
     flex: 1;
@@ -177,7 +178,7 @@ export const viewStyles = css`
     flex: none;
     width: 8px;
     height: 8px;
-    border: 4px solid var(--accent);
+    border: 4px solid var(--_bs-accent);
     border-radius: 50%;
   }
   .pill {
@@ -204,15 +205,19 @@ export const viewStyles = css`
   }
   .address {
     padding: 5px 6px;
-    background: var(--surface);
+    background: var(--_bs-surface);
+  }
+  :dir(rtl) > .mirrored {
+    scale: -1 1;
   }
   .address input {
+    direction: ltr;
     flex: 1;
     min-width: 0;
     margin: 0 4px;
     border-color: transparent;
     border-radius: 16px;
-    background: var(--tint);
+    background: var(--_bs-tint);
     text-overflow: ellipsis;
   }
   .loading::after {
@@ -220,7 +225,7 @@ export const viewStyles = css`
     position: absolute;
     inset: auto 0 -1px;
     height: 2px;
-    background: var(--accent);
+    background: var(--_bs-accent);
     transform-origin: left;
     animation: load 8s cubic-bezier(0, 0.9, 0.2, 1);
   }
@@ -308,16 +313,16 @@ export const viewStyles = css`
     padding-inline-start: 22px;
   }
   [role='option'][aria-disabled='false']:hover {
-    background-image: linear-gradient(var(--tint) 0 0);
+    background-image: linear-gradient(var(--_bs-tint) 0 0);
   }
   [role='option'][aria-selected='true'] {
-    background: var(--accent);
-    color: var(--on-accent);
+    background: var(--_bs-accent);
+    color: var(--_bs-on-accent);
   }
 
   .tray {
     position: absolute;
-    right: 0;
+    inset-inline-end: 0;
     bottom: 0;
     display: flex;
     /* Starts scrolled to its end, where the newest is. */
@@ -337,7 +342,8 @@ export const viewStyles = css`
     display: flex;
     gap: 8px;
     align-items: center;
-    padding: 8px 6px 8px 14px;
+    padding-block: 8px;
+    padding-inline: 14px 6px;
     box-shadow: 0 2px 8px #0003;
     pointer-events: auto;
   }

@@ -49,9 +49,9 @@ async function findAgain(tabs: TabList, pages: OpenPage[]): Promise<Tab | undefi
 
 /**
  * Reloads crashed tabs, reopens the pages of a relaunched browser, returns to the same tab of a reattached one, and
- * keeps one tab open in a launched one.
+ * keeps one tab open in a launched one. The function that it returns resolves when no pages are being reopened.
  */
-export function recoverPages(supervisor: Supervisor, tabs: TabList, agentTab: AgentTab): void {
+export function recoverPages(supervisor: Supervisor, tabs: TabList, agentTab: AgentTab): () => Promise<unknown> {
   let pages: OpenPage[] = [];
   let restoring = false;
   let closing: NodeJS.Timeout | undefined;
@@ -75,7 +75,7 @@ export function recoverPages(supervisor: Supervisor, tabs: TabList, agentTab: Ag
     // This fails if the tab closed because the browser is dying, and the relaunch then takes over.
     await connection.context.newPage().catch((error: unknown) => tabs.log.debug('No tab could be opened', { error }));
   });
-  supervisor.on('connected', async (connection) => {
+  const restore = async (connection: Connection): Promise<void> => {
     if (!pages.length) return;
     restoring = true;
     try {
@@ -85,5 +85,11 @@ export function recoverPages(supervisor: Supervisor, tabs: TabList, agentTab: Ag
       restoring = false;
       remember();
     }
-  });
+  };
+  let restored: Promise<unknown> = Promise.resolve();
+  supervisor.on(
+    'connected',
+    (connection) => (restored = restore(connection).catch(tabs.log.unlessGone('reopening pages'))),
+  );
+  return () => restored;
 }

@@ -1,6 +1,9 @@
 import type { FocusedField } from '@browser-stream/protocol';
 import { Emitter } from '../../emitter.js';
+import { originOf } from '../prompts/prompts.js';
 import type { World, Worlds } from '../tabs/worlds.js';
+
+const AUTOFILL = /\b(one-time-code|username|email|current-password|new-password)\b/;
 
 /** What a viewer needs beside the picture in order to type and point: the focused field and the cursor's shape. */
 export class FocusTracker extends Emitter<{ change: []; copied: [text: string, byKey: boolean] }> {
@@ -12,7 +15,10 @@ export class FocusTracker extends Emitter<{ change: []; copied: [text: string, b
 
   constructor(private readonly worlds: Worlds) {
     super(worlds.log);
-    worlds.onReport('focus', (world, { field }) => this.#focus(world, field as FocusedField | null));
+    worlds.onReport('focus', (world, { field, origin, autocomplete }) => {
+      const hints = { origin: originOf(String(origin)), autocomplete: AUTOFILL.exec(String(autocomplete))?.[0] };
+      return this.#focus(world, field ? { ...(field as FocusedField), ...hints } : null);
+    });
     worlds.on('gone', (world) => world === this.#focusedWorld && this.#focus(undefined, null));
     worlds.onReport('copied', (_world, { text, byKey }) => this.emit('copied', String(text), Boolean(byKey)));
     worlds.onReport('cursor', (_world, { cursor, tooltip }) => {
@@ -32,7 +38,12 @@ export class FocusTracker extends Emitter<{ change: []; copied: [text: string, b
     const report = ++this.#reports;
     const placed =
       world && field
-        ? { inputMode: String(field.inputMode), secret: Boolean(field.secret), caret: await world.toTab(field.caret) }
+        ? {
+            ...field,
+            inputMode: String(field.inputMode),
+            secret: Boolean(field.secret),
+            caret: await world.toTab(field.caret),
+          }
         : null;
     // Placing the caret takes a round trip, in which a newer report may have come.
     if (report !== this.#reports) return;

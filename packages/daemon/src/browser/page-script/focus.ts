@@ -61,7 +61,8 @@ export function watchFocus(core: PageCore): void {
     clearTimeout(timer);
     timer = setTimeout(() => {
       urgent = false;
-      if (core.hasKeyboard()) core.report('focus', { field: describe() });
+      if (core.hasKeyboard())
+        core.report('focus', { field: describe(), origin, autocomplete: core.active()?.getAttribute('autocomplete') });
     }, delay);
   };
   const now = (): void => schedule(0);

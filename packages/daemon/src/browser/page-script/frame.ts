@@ -9,6 +9,7 @@ import { watchMenu } from './menu.js';
 import { REPORT_BINDING } from './names.js';
 import { watchPickers } from './pickers.js';
 import { watchSuggestions } from './suggestions.js';
+import { watchTouch } from './touch.js';
 import { watchView } from './view.js';
 
 const world = globalThis as { core?: PageCore; [REPORT_BINDING]?: (json: string) => void };
@@ -16,6 +17,6 @@ const world = globalThis as { core?: PageCore; [REPORT_BINDING]?: (json: string)
 // Chromium may run the script twice in a document that was loading when we attached.
 if (!world.core) {
   const core = (world.core = createCore((json) => world[REPORT_BINDING]?.(json)));
-  for (const watch of [watchFind, watchMenu, watchSuggestions]) watch(core);
+  for (const watch of [watchFind, watchMenu, watchSuggestions, watchTouch]) watch(core);
   for (const watch of [watchInput, watchCursor, watchFocus, watchClipboard, watchPickers, watchView]) watch(core);
 }

@@ -51,6 +51,7 @@ export class CdpSockets {
         new Promise<Connection>((resolve) => (stop = supervisor.on('connected', resolve))),
       ));
     stop();
+    await within(RELAUNCH_WAIT_MS, this.session.context.browser.pagesRestored());
     if (!connection) throw new Refusal(503, 'The browser is not connected. It is being recovered; try again shortly.');
     if (connection.kind === 'borrowed')
       throw new Refusal(404, 'A stream of one page has no CDP address. Its agent can call agentTurn() instead.');

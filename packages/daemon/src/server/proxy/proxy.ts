@@ -46,7 +46,13 @@ class ProxyBackend implements Backend {
       const who = { viewerId: ++this.#viewerCount, role };
       this.log.event('viewer-joined', who);
       viewer.once('close', () => this.log.event('viewer-left', who));
-      relay(viewer, upstream, { role, asked: settings.ext, passCommands, log: this.log });
+      relay(viewer, upstream, {
+        role,
+        asked: settings.ext,
+        passCommands,
+        sharesTokens: this.upstream.wantsViewerToken,
+        log: this.log,
+      });
     };
   }
 

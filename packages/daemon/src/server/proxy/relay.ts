@@ -12,6 +12,8 @@ export interface RelaySettings {
   /** The extensions that the viewer asked for. Undefined for a base viewer. */
   asked?: string[];
   passCommands: boolean;
+  /** Whether the upstream was given the viewer's token, and so needs its renewals too. */
+  sharesTokens: boolean;
   log: Log;
 }
 
@@ -19,7 +21,11 @@ export interface RelaySettings {
 const PASSED_ON: number[] = [CloseCode.Shutdown, CloseCode.Disabled, CloseCode.Idle, CloseCode.Finished];
 
 /** Joins one viewer to its own upstream connection. It never acks, and holds no more than the message in hand. */
-export function relay(viewer: WebSocket, upstream: WebSocket, { role, asked, passCommands, log }: RelaySettings): void {
+export function relay(
+  viewer: WebSocket,
+  upstream: WebSocket,
+  { role, asked, passCommands, sharesTokens, log }: RelaySettings,
+): void {
   const allowed = extensionsFor(role);
   const pressed = new PressedInput();
   let greeted = false;
@@ -39,9 +45,9 @@ export function relay(viewer: WebSocket, upstream: WebSocket, { role, asked, pas
 
   /** A base server says no hello. Ours tells the viewer its role, and lets it find out when we are gone. */
   const greetForBaseServer = (): void => {
-    const ext = asked?.filter((name) => name === 'heartbeat.1') ?? [];
+    const ext = asked?.filter((name) => name === 'heartbeat.1' || name === 'renew.1') ?? [];
     const limits = { messageBytes: LIMITS.messageBytes, fileBytes: 0 };
-    answersPings = ext.length > 0;
+    answersPings = ext.includes('heartbeat.1');
     toViewer({ type: 'hello', ext, role, viewerId: 0, mac: false, limits, timestamp: Date.now() });
   };
 
@@ -54,6 +60,8 @@ export function relay(viewer: WebSocket, upstream: WebSocket, { role, asked, pas
     // What cannot be read might be anything, so it goes only to a viewer that could see it all anyway.
     if (!message) return void (parsed.kind === 'unknown' && role === 'control' && toViewer(data));
     if (message.type === 'hello') return toViewer({ ...message, role: role === 'view' ? role : message.role });
+    // The viewer has had our own answer.
+    if (message.type === 'renewed') return;
     const isSecret = message.type === 'command' || message.type === 'result';
     if (isSecret ? passCommands && role === 'control' : isGranted(allowed, message.type)) toViewer(data);
   };
@@ -69,6 +77,7 @@ export function relay(viewer: WebSocket, upstream: WebSocket, { role, asked, pas
 
   const toUpstream = (message: ClientMessage): void => upstream.send(JSON.stringify(message));
   readMessages(viewer, role, log, (message) => {
+    if (message.type === 'renew' && !sharesTokens) return;
     if (message.type === 'ping' && answersPings) {
       if (viewer.bufferedAmount < LIMITS.queuedEventBytes)
         toViewer({ type: 'pong', sentAt: message.sentAt, timestamp: Date.now() });

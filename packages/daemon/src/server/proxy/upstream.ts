@@ -62,7 +62,7 @@ export class Upstream {
   outage?: string;
   readonly #target: URL;
   // A daemon with the proxy's own secret needs the viewer's token. A daemon with none would refuse it.
-  #wantsViewerToken = false;
+  wantsViewerToken = false;
 
   constructor(
     target: string,
@@ -82,7 +82,7 @@ export class Upstream {
     const wantsViewerToken = answer === 401 && token !== undefined && !this.#target.searchParams.has('token');
     if (wantsViewerToken) answer = await attempt(true);
     if (answer instanceof WebSocket) {
-      this.#wantsViewerToken = wantsViewerToken;
+      this.wantsViewerToken = wantsViewerToken;
       this.outage = undefined;
       return answer;
     }
@@ -95,7 +95,7 @@ export class Upstream {
     const url = new URL(this.#target);
     url.protocol = url.protocol.replace('ws', 'http');
     url.pathname = url.pathname.replace(/\/?$/, '/') + route;
-    if (this.#wantsViewerToken) writeUrlSettings(url.searchParams, { token: viewerToken });
+    if (this.wantsViewerToken) writeUrlSettings(url.searchParams, { token: viewerToken });
     const send = url.protocol === 'https:' ? httpsRequest : httpRequest;
     return send(url, { ...options, agent: false }).on('error', (error) =>
       this.log.debug('A request to the upstream failed', { reason: describeError(error) }),

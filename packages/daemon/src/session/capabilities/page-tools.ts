@@ -13,7 +13,7 @@ const ZOOMS = [0.5, 0.67, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2, 2.5, 3];
 // The weight of an action that costs the browser far more than its message's length suggests.
 const COSTLY = 64;
 
-/** Find, zoom, suggestions and the context menu. */
+/** Find, zoom, suggestions, the context menu, and what the page does with a touch. */
 export class PageTools {
   readonly #latestFind = new WeakMap<Viewer, object>();
 
@@ -25,9 +25,20 @@ export class PageTools {
     actions.on('input', (viewer, tab, { eventType }) => {
       if (eventType !== 'mouseMoved' && eventType !== 'mouseWheel') askers.set(tab, viewer);
     });
-    context.browser.tabs.on('added', (tab) =>
-      tab.tools.menu.on('open', (menu) => askers.get(tab)?.send({ type: 'menu', ...menu })),
-    );
+    context.browser.tabs.on('added', (tab) => {
+      tab.tools.menu.on('open', (menu) => askers.get(tab)?.send({ type: 'menu', ...menu }));
+      tab.worlds.onReport('touch-use', (_world, { fingers, drags, pinches, taps }) =>
+        askers
+          .get(tab)
+          ?.send({
+            type: 'touch_use',
+            fingers: Number(fingers),
+            drags: Boolean(drags),
+            pinches: Boolean(pinches),
+            taps: Boolean(taps),
+          }),
+      );
+    });
   }
 
   find(viewer: Viewer, message: ClientMessages['find']): void {
