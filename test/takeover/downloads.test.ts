@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
+import fs from 'node:fs/promises';
+import { syncBuiltinESMExports } from 'node:module';
 import { findBrowser, startDaemon, streamPage } from '@browser-stream/daemon';
 import { chromium } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connectAgent, freePort, sha256 } from '../support/fixtures.ts';
 import {
   daemon,
@@ -14,6 +16,7 @@ import {
   view,
   viewer,
 } from '../support/rigs/files.ts';
+import { behindAnotherDisk } from '../support/rigs/other-disk.ts';
 
 const LINK = { x: 100, y: 20 };
 
@@ -51,6 +54,38 @@ describe('a launched browser', () => {
       await offerIn(viewer).getByRole('link').waitFor();
       expect(await save(await openViewer(daemon))).toEqual(['report.bin', sha256(REPORT)]);
       await offerIn(viewer).waitFor({ state: 'detached' });
+    });
+
+    test.each(['Rechnung März.pdf', '請求書 счёт فاتورة.pdf'])('%s keeps its name', async (name) => {
+      await start(`name=${encodeURIComponent(name)}`);
+      await offerIn(viewer).getByText(name, { exact: true }).first().waitFor();
+      expect(await save(viewer)).toEqual([name, sha256(REPORT)]);
+      await offerIn(viewer).waitFor({ state: 'detached' });
+    });
+
+    test('a dismissed one stays away after the viewer reloads, and its file goes', async () => {
+      await start('name=dismissed.bin');
+      await offerIn(viewer).getByRole('link').waitFor();
+      await offerIn(viewer).getByRole('button', { name: 'Dismiss' }).click();
+      await expect.poll(() => stored('downloads')).toEqual([]);
+      await viewer.page.reload();
+      await viewer.page.waitForFunction('stream.client?.frame');
+      expect(await offerIn(viewer).count()).toBe(0);
+    });
+
+    test.each([
+      ['a full disk', 0, 'disk is full'],
+      ['anything else', 1e9, 'was stopped'],
+    ])('one that is stopped by %s says so', async (_cause, bavail, reason) => {
+      const statfs = vi.spyOn(fs, 'statfs').mockResolvedValue({ bavail, bsize: 4096 });
+      syncBuiltinESMExports();
+      onTestFinished(() => {
+        statfs.mockRestore();
+        syncBuiltinESMExports();
+      });
+      await start('cut');
+      await offerIn(viewer).getByText(reason).waitFor();
+      await offerIn(viewer).getByRole('button', { name: 'Dismiss' }).click();
     });
 
     test('a hostile name stays a name', async () => {
@@ -118,12 +153,33 @@ describe("someone else's browser", () => {
     expect(sha256(readFileSync(await download.path()))).toBe(sha256(REPORT));
   });
 
-  test("attached, the viewer is told and the owner's download is untouched", async () => {
+  test("attached, the file comes over CDP and the owner's download is untouched", async () => {
     await page.goto(`${site.url}/link`);
     const viewer = await view(startDaemon({ cdp: String(port) }));
     const [download] = await Promise.all([page.waitForEvent('download'), viewer.click(LINK)]);
-    await offerIn(viewer).getByText('saved by the remote browser').waitFor();
-    expect(await offerIn(viewer).getByRole('link').count()).toBe(0);
+    expect(await save(viewer)).toEqual(['report.bin', sha256(REPORT)]);
     expect(sha256(readFileSync(await download.path()))).toBe(sha256(REPORT));
   });
+
+  test.each(['Target.createBrowserContext', 'DOM.setFileInputFiles'])(
+    'attached to one that refuses %s, the viewer is told',
+    async (command) => {
+      await page.goto(`${site.url}/link`);
+      const { webSocketDebuggerUrl } = await (await fetch(`http://127.0.0.1:${port}/json/version`)).json();
+      const viewer = await view(startDaemon({ cdp: await behindAnotherDisk(webSocketDebuggerUrl, command) }));
+      await viewer.click(LINK);
+      await offerIn(viewer).getByText('saved by the remote browser').waitFor();
+      expect(await offerIn(viewer).getByRole('link').count()).toBe(0);
+    },
+  );
+});
+
+test('a page of a Playwright server, which gives no path, offers its download', async () => {
+  const server = await chromium.launchServer({ executablePath: findBrowser(), host: '127.0.0.1' });
+  onTestFinished(() => server.close());
+  const page = await (await chromium.connect(server.wsEndpoint())).newPage();
+  await page.goto(`${site.url}/link`);
+  const viewer = await view(streamPage(page));
+  await viewer.click(LINK);
+  expect(await save(viewer)).toEqual(['report.bin', sha256(REPORT)]);
 });

@@ -1,6 +1,6 @@
 import { startDaemon } from '@browser-stream/daemon';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { connectAgent } from '../support/fixtures.ts';
+import { connectAgent, quietPeriod } from '../support/fixtures.ts';
 import { startSite } from '../support/site.ts';
 import { startViewerBrowser } from '../support/viewer.ts';
 
@@ -131,6 +131,37 @@ describe('paste', () => {
     expect([await events(frame), await events()]).toEqual([['paste'], []]);
   });
 
+  const copyItem = (html) =>
+    viewer.page.evaluate(async (html) => {
+      const canvas = new OffscreenCanvas(30, 20);
+      canvas.getContext('2d').fillRect(0, 0, 9, 9);
+      const forms = html ? { 'text/plain': 'bold', 'text/html': html } : { 'image/png': canvas.convertToBlob() };
+      await navigator.clipboard.write([new ClipboardItem(forms)]);
+    }, html);
+
+  test('of rich text keeps its formatting in an editor, runs none of it, and is plain in a field', async () => {
+    await show('<div contenteditable></div><input>');
+    await copyItem('<b>bold</b><img src="data:," onerror="events.push(1)"><style>body { color: red }</style>');
+    for (const selector of ['div', 'input']) {
+      await viewer.click(remote.locator(selector));
+      await press('ControlOrMeta+v');
+    }
+    await expect.poll(() => remote.inputValue('input')).toBe('bold');
+    expect(await remote.innerHTML('div')).toBe('<b>bold</b><img src="data:,">');
+  });
+
+  test('of an image reaches the page before the next key, or is explained', async () => {
+    await show('<div contenteditable onpaste="events.push(event.clipboardData.files[0].type)"></div><input>');
+    await copyItem();
+    await viewer.click(remote.locator('div'));
+    await press('ControlOrMeta+v', '!');
+    await expect.poll(() => remote.innerHTML('div')).toMatch(/^<img src="data:image\/png[^>]+>!$/);
+    expect(await events()).toEqual(['paste', 'image/png']);
+    await viewer.click(remote.locator('input'));
+    await press('ControlOrMeta+v');
+    await viewer.page.getByText('Nothing there takes a pasted image').waitFor();
+  });
+
   test('keeps its place between Tab and Enter', async () => {
     await show('<form action="/field"><input name="user"><input name="code"><button>Go</button></form>');
     await copyLocally('secret');
@@ -158,6 +189,85 @@ describe('copy', () => {
     await viewer.click(remote.locator('input'));
     await press('ControlOrMeta+a', 'ControlOrMeta+c');
     await expect.poll(localClipboard).toBe('chosen');
+  });
+
+  const copyButton = (code) => `<button onclick="${code}">Copy</button><p>Text</p>`;
+
+  test.each([
+    ['writeText', `navigator.clipboard.writeText('at once')`, 'at once'],
+    ['writeText after a request', `fetch('/field').then(() => navigator.clipboard.writeText('later'))`, 'later'],
+    [
+      'write',
+      `navigator.clipboard.write([new ClipboardItem({ 'text/plain': 'item', 'text/html': '<b>item</b>' })])`,
+      'item',
+    ],
+  ])('by a button that calls %s reaches the local clipboard', async (_name, code, text) => {
+    await show(copyButton(code));
+    await viewer.click(remote.locator('button'));
+    await expect.poll(localClipboard).toBe(text);
+  });
+
+  test('by a button in a cross-site frame that is pressed with a key reaches the local clipboard', async () => {
+    routes['/button'] = `<input>${copyButton(`navigator.clipboard.writeText('by key')`)}`;
+    await show(`<iframe allow="clipboard-write" src="${site.url.replace('127.0.0.1', 'localhost')}/button"></iframe>`);
+    await viewer.click(remote.frames()[1].locator('input'));
+    await viewer.page.waitForFunction('stream.client.latest.focus?.field');
+    await press('Tab');
+    await viewer.page.waitForFunction('!stream.client.latest.focus.field');
+    await press('Enter');
+    await expect.poll(localClipboard).toBe('by key');
+  });
+
+  test('by the agent’s script or click stays remote, even just after a person’s click', async () => {
+    await show(copyButton(`navigator.clipboard.writeText('button ' + events.push(0))`));
+    await viewer.page.evaluate(`var seen = []; void stream.client.on('clipboard', ({ text }) => seen.push(text))`);
+    await viewer.click(remote.locator('p'));
+    await remote.waitForFunction(`!navigator.clipboard.writeText.toString().includes('writeText')`);
+    await remote.evaluate(() => navigator.clipboard.writeText('script'));
+    // Input that comes within moments of a viewer's is taken for the viewer's.
+    await quietPeriod();
+    await remote.click('button');
+    await quietPeriod();
+    await viewer.click(remote.locator('button'));
+    await expect.poll(() => viewer.page.evaluate('seen')).toEqual(['button 2']);
+  });
+
+  test('in a PDF is explained', async () => {
+    routes['/paper.pdf'] = (_, response) =>
+      response
+        .writeHead(200, { 'Content-Type': 'application/pdf' })
+        .end(
+          '%PDF-1.1\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj 2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj 3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]>>endobj\ntrailer<</Root 1 0 R>>',
+        );
+    await remote.goto(`${site.url}/paper.pdf`);
+    await viewer.click({ x: 700, y: 300 });
+    await press('ControlOrMeta+c');
+    await viewer.page.getByText('Text in a PDF cannot be copied').waitFor();
+  });
+
+  test('under Safari’s rule of writing only during the key press arrives, and a copy of nothing clears nothing', async () => {
+    const before = `<script>
+      Object.defineProperty(navigator, 'vendor', { value: 'Apple Computer, Inc.' });
+      var outcomes = [], duringKey = false;
+      addEventListener('keydown', () => { duringKey = true; setTimeout(() => (duringKey = false)); }, true);
+      for (const name of ['write', 'writeText']) {
+        const method = navigator.clipboard[name].bind(navigator.clipboard);
+        navigator.clipboard[name] = async (content) => {
+          if (!duringKey) throw new DOMException('', 'NotAllowedError');
+          await method(content).finally(() => outcomes.push(name));
+        };
+      }
+    </script>`;
+    const safari = await viewers.open(daemon.url, { ...CLIPBOARD, before });
+    onTestFinished(safari.close);
+    const read = () => safari.page.evaluate(() => navigator.clipboard.readText());
+    await show('<input value="from Safari">');
+    await safari.click(remote.locator('input'));
+    for (const key of ['ControlOrMeta+a', 'ControlOrMeta+c']) await safari.page.keyboard.press(key);
+    await expect.poll(read).toBe('from Safari');
+    for (const key of ['End', 'ControlOrMeta+c']) await safari.page.keyboard.press(key);
+    await safari.page.waitForFunction('outcomes.length === 2');
+    expect([await read(), await safari.page.locator('[part=notice]').count()]).toEqual(['from Safari', 0]);
   });
 
   test('goes only to the viewer who asked, and the agent’s goes to nobody', async () => {

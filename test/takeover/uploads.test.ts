@@ -1,10 +1,13 @@
 import { randomBytes } from 'node:crypto';
-import { streamPage } from '@browser-stream/daemon';
+import { join } from 'node:path';
+import { startDaemon, streamPage } from '@browser-stream/daemon';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connectAgent, forThisTest, quietPeriod, sha256, watch } from '../support/fixtures.ts';
 import {
   daemon,
+  dropOn,
   LIMIT,
+  localFolder,
   site,
   stored,
   useDaemon,
@@ -13,6 +16,7 @@ import {
   viewer,
   viewers,
 } from '../support/rigs/files.ts';
+import { behindAnotherDisk } from '../support/rigs/other-disk.ts';
 
 const fileOf = (name, size = 1000) => ({ name, mimeType: 'application/octet-stream', buffer: randomBytes(size) });
 const summaryOf = ({ name, buffer }) => [name, sha256(buffer)];
@@ -39,7 +43,7 @@ describe('uploads to a launched browser', () => {
   });
   afterAll(() => agent?.close());
 
-  test("the person's own picker opens, the address works once, and the file lasts as long as the page", async () => {
+  test("the person's own picker opens, and the address works once", async () => {
     const chooser = await pick(page.locator('#one'));
     expect([chooser.isMultiple(), await chooser.element().getAttribute('accept')]).toEqual([false, '.png']);
     const file = fileOf('größe 1.png', LIMIT);
@@ -51,8 +55,6 @@ describe('uploads to a launched browser', () => {
     await prompt().waitFor({ state: 'detached' });
     expect((await fetch(request.url(), { method: 'PUT', body: file.buffer })).status).toBe(404);
     expect(stored('uploads')).toEqual([file.name]);
-    await page.reload();
-    await expect.poll(() => stored('uploads')).toEqual([]);
   });
 
   test('many files, with an empty one and two of one name', async () => {
@@ -109,17 +111,110 @@ describe('uploads to a launched browser', () => {
     return (await Promise.all([viewer.page.waitForEvent('filechooser'), choose.click()]))[0];
   }
 
-  test('a request for a folder is explained', async () => {
-    await page.locator('#one').evaluate((input) => (input.webkitdirectory = true));
-    await (await pick(page.locator('#one'))).setFiles(fileOf('a.png'));
-    await prompt().getByRole('alert').getByText('asks for a folder').waitFor();
+  const FOLDER = [fileOf('Фото/a.txt'), fileOf('Фото/inner/b.txt')];
+  const sortedReceived = () => expect.poll(() => page.evaluate('window.received?.sort()'));
+
+  test('a chosen folder keeps its layout', async () => {
+    const chooser = await pick(page.locator('#folder'));
+    await prompt().getByText('asks for a folder').waitFor();
+    await chooser.setFiles(join(localFolder(FOLDER), 'Фото'));
+    await sortedReceived().toEqual(FOLDER.map(summaryOf));
+  });
+
+  test("a folder's paths cannot lead outside it", async () => {
+    const raw = await watch(`${daemon.url}?ext=prompts.1,files.1,notices.1`);
+    await pick(page.locator('#folder'));
+    const { id } = (await raw.waitFor('prompt', ({ prompt }) => prompt)).prompt;
+    raw.send({ type: 'upload', id, files: [{ name: 'x', size: 1 }] });
+    expect((await raw.waitFor('notice')).message).toContain('asks for a folder');
+    raw.send({ type: 'upload', id, files: [{ name: 'x', size: 1, path: '../../x' }] });
+    const [url] = (await raw.waitFor('upload_urls')).urls;
+    await fetch(new URL(url, daemon.url.replace('ws', 'http')), { method: 'PUT', body: 'x' });
+    await received().toEqual([['_/_/x', sha256('x')]]);
+  });
+
+  test('a file is still sent after leaving its page and going back', async () => {
+    await page.goto(`${site.url}/send`);
+    await (await pick(page.locator('input'))).setFiles({ ...fileOf('kept.txt'), buffer: Buffer.from('still here') });
+    await prompt().waitFor({ state: 'detached' });
+    await page.goto(`${site.url}/link`);
+    await page.goBack();
+    await page.getByText('Send').click();
+    await page.getByText('still here').waitFor();
+  });
+
+  test("the files of pages that were left make room for new ones, and a tab's go when it closes", async () => {
+    const popup = await agent.context.newPage();
+    const raw = await watch(`${daemon.url}?ext=files.1,files.2`);
+    for (let id = 1; id <= 11; id++) {
+      await popup.goto(`${site.url}/form?${id}`);
+      await raw.waitFor('url', ({ url }) => url.endsWith(`?${id}`));
+      await raw.waitFor('frame');
+      const { x, y } = await popup.locator('#zone').boundingBox();
+      raw.send({ type: 'drop', id, x: x + 5, y: y + 5, files: [{ name: `${id}.big`, size: LIMIT }] });
+      const [url] = (await raw.waitFor('upload_urls', (answer) => answer.id === id)).urls;
+      await fetch(new URL(url, daemon.url.replace('ws', 'http')), { method: 'PUT', body: Buffer.alloc(LIMIT) });
+      await popup.waitForFunction('window.received');
+    }
+    const big = () => stored('uploads').filter((name) => name.endsWith('.big'));
+    await expect.poll(big).toHaveLength(10);
+    expect(big()).not.toContain('1.big');
+    await popup.close();
+    await expect.poll(big).toEqual([]);
+    await viewer.page.waitForFunction(`stream.client.url.endsWith('/form')`);
+  });
+
+  describe('a dropped file', () => {
+    const file = fileOf('März.txt');
+    const path = () => join(localFolder([file]), file.name);
+
+    test.each(['#zone', '#one'])('reaches %s', async (selector) => {
+      await dropOn(viewer, page.locator(selector), path());
+      await received().toEqual([summaryOf(file)]);
+    });
+
+    test('reaches a cross-site frame', async () => {
+      await page.goto(`${site.url}/framed`);
+      const frame = page.frames()[1];
+      await viewer.page.waitForFunction(`stream.client.url.endsWith('/framed')`);
+      await dropOn(viewer, frame.locator('#zone'), path());
+      await received(frame).toEqual([summaryOf(file)]);
+    });
+
+    test('that nothing takes is explained, and opens in neither browser', async () => {
+      await dropOn(viewer, page.locator('#plain'), path());
+      await viewer.page.getByText('Nothing there takes these files').waitFor();
+      expect([viewer.context.pages().length, agent.context.pages().length]).toEqual([1, 1]);
+      expect(page.url()).toBe(`${site.url}/form`);
+    });
+
+    test('that is a folder is explained', async () => {
+      await dropOn(viewer, page.locator('#zone'), localFolder([file]));
+      await viewer.page.getByText('A folder cannot be dropped').waitFor();
+    });
+  });
+
+  test('files and folders reach a browser that does not share our disk', async () => {
+    const far = await view(startDaemon({ cdp: await behindAnotherDisk(daemon.cdpUrl()) }));
+    far.page.on('filechooser', () => {});
+    const choose = async (selector, files) => {
+      const [chooser] = await Promise.all([far.page.waitForEvent('filechooser'), far.click(page.locator(selector))]);
+      await chooser.setFiles(files);
+    };
+    const files = [fileOf('größe.png', LIMIT + 1), fileOf('empty', 0)];
+    await choose('#many', files);
+    await received().toEqual(files.map(summaryOf));
+    expect(await page.evaluate('many.files[0].type')).toBe('image/png');
+    await far.page.getByRole('dialog').waitFor({ state: 'detached' });
+    await choose('#folder', join(localFolder(FOLDER), 'Фото'));
+    await sortedReceived().toEqual(FOLDER.map(summaryOf));
   });
 
   test('a name that is a path stays a name', async () => {
     const file = fileOf('../../x');
     await (await pick(page.locator('#one'))).setFiles(file);
     await received().toEqual([['.._.._x', sha256(file.buffer)]]);
-    await expect.poll(() => stored('uploads')).toEqual(['.._.._x']);
+    await expect.poll(() => stored('uploads')).toContain('.._.._x');
   });
 
   test('the prompt goes when the agent sets the files', async () => {

@@ -2,6 +2,7 @@ export type { StreamState, WebSocketConstructor } from './connection.js';
 export type { Emitter } from './emitter.js';
 export type { LatestMessages, PaintedFrame, StreamEvents, StreamStats } from './events.js';
 export { bindInput, type InputBinding, type InputOptions } from './input/bind-input.js';
+export { fileInput, type FileInput } from './input/files.js';
 export type { StreamSettings } from './preferences.js';
 export { CanvasRenderer } from './render/canvas-renderer.js';
 export type { ImageUpdate, Renderer, Update } from './render/renderer.js';

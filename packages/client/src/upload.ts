@@ -1,3 +1,4 @@
+import type { ClientMessages } from '@browser-stream/protocol';
 import type { StreamClient } from './stream-client.js';
 import { StreamError } from './stream-error.js';
 
@@ -8,18 +9,28 @@ export interface UploadOptions {
   signal?: AbortSignal;
 }
 
-function requestUrls(client: StreamClient, id: number, files: File[]): Promise<string[]> {
+type FileMessage = ClientMessages['upload' | 'drop' | 'paste'];
+
+function requestUrls(client: StreamClient, request: FileMessage, files: File[]): Promise<string[]> {
+  const { type, id } = request;
   const stops: (() => void)[] = [];
   return new Promise<string[]>((resolve, reject) => {
     const fail = (reason: string): void => reject(new StreamError('upload', reason));
     stops.push(
       client.on('upload_urls', (answer) => answer.id === id && resolve(answer.urls)),
-      client.on('notice', ({ code, message }) => code === 'upload-failed' && fail(message)),
-      client.on('prompt', ({ prompt }) => prompt?.id !== id && fail('The page is no longer asking for a file.')),
+      client.on('notice', ({ code, message }) => code === `${type}-failed` && fail(message)),
+      client.on(
+        'prompt',
+        ({ prompt }) => type === 'upload' && prompt?.id !== id && fail('The page is no longer asking for a file.'),
+      ),
       client.on('state', () => fail('The connection was lost. Choose the file again.')),
     );
-    const sent =
-      client.canControl && client.send({ type: 'upload', id, files: files.map(({ name, size }) => ({ name, size })) });
+    const listed = files.map(({ name, size, webkitRelativePath }) => ({
+      name,
+      size,
+      path: webkitRelativePath || undefined,
+    }));
+    const sent = client.canControl && client.send({ ...request, files: listed });
     if (!sent) fail('This viewer cannot upload files now.');
   }).finally(() => stops.forEach((stop) => stop()));
 }
@@ -45,19 +56,29 @@ function put(url: string, file: File, onSent: (bytes: number) => void, signal?: 
 }
 
 /** Answers a `file` prompt. The files go over HTTP, so they hold up neither input nor pictures. */
-export async function uploadFiles(
+export function uploadFiles(
   client: StreamClient,
   promptId: number,
   files: File[],
-  { onProgress, signal }: UploadOptions = {},
+  options: UploadOptions = {},
+): Promise<void> {
+  return sendFiles(client, { type: 'upload', id: promptId, files: [] }, files, options);
+}
+
+/** Sends a message with its `files` filled in, and then the files themselves. */
+export async function sendFiles(
+  client: StreamClient,
+  request: FileMessage,
+  files: File[],
+  { onProgress, signal }: UploadOptions,
 ): Promise<void> {
   const total = files.reduce((sum, file) => sum + file.size, 0);
-  const urls = await requestUrls(client, promptId, files);
+  const urls = await requestUrls(client, request, files);
   let done = 0;
   for (const [index, file] of files.entries()) {
     const url = client.fileUrl(urls[index]);
     if (!url) throw new StreamError('upload', 'The server gave no address for the file.');
-    await put(url, file, (bytes) => onProgress?.((done + bytes) / total), signal);
+    await put(url, file, (bytes) => onProgress?.((done + bytes) / (total || 1)), signal);
     done += file.size;
   }
 }

@@ -4,6 +4,8 @@ import { boolean, count, number, optionalCount, optionalNumber, optionalString, 
 import { PACINGS, WATCH_MODES } from './settings.js';
 
 const modifiers = optionalCount;
+// `path` is a file's place in a chosen folder, starting with that folder's name.
+const files = v.array(v.object({ name: string, size: count, path: optionalString }));
 
 /** The fields of each message that any stream server understands, by type. */
 const baseClientFields = {
@@ -52,7 +54,10 @@ const extensionClientFields = {
     password: optionalString,
     silence: v.optional(boolean),
   },
-  upload: { id: count, files: v.array(v.object({ name: string, size: count })) },
+  upload: { id: count, files },
+  drop: { id: count, files, x: number, y: number },
+  paste: { id: count, files, text: string, html: optionalString },
+  dismiss_download: { id: count },
   navigate: { url: string },
   history: { action: v.picklist(['back', 'forward', 'reload', 'stop']) },
   tab: { action: v.picklist(['open', 'select', 'close']), tabId: optionalString },

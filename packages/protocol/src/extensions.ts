@@ -13,6 +13,7 @@ export const EXTENSIONS = [
   'cursor.1',
   'prompts.1',
   'files.1',
+  'files.2',
   'navigation.1',
   'resize.1',
   'handoff.1',
@@ -70,6 +71,9 @@ const CLIENT_MESSAGES: Record<ClientMessage['type'], [Carrier, Role]> = {
   input_text: ['text.1', 'control'],
   prompt_answer: ['prompts.1', 'control'],
   upload: ['files.1', 'control'],
+  drop: ['files.2', 'control'],
+  paste: ['files.2', 'control'],
+  dismiss_download: ['files.2', 'control'],
   navigate: ['navigation.1', 'control'],
   history: ['navigation.1', 'control'],
   tab: ['navigation.1', 'control'],
@@ -81,7 +85,7 @@ const CLIENT_MESSAGES: Record<ClientMessage['type'], [Carrier, Role]> = {
   handoff_action: ['handoff.1', 'control'],
 };
 
-const CONTROL_EXTENSIONS: readonly Extension[] = ['text.1', 'files.1', 'resize.1'];
+const CONTROL_EXTENSIONS: readonly Extension[] = ['text.1', 'files.1', 'files.2', 'resize.1'];
 
 const lookUp = <Rule>(table: Record<string, Rule>, type: string): Rule | undefined =>
   Object.hasOwn(table, type) ? table[type] : undefined;

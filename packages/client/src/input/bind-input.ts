@@ -2,6 +2,7 @@ import type { StreamClient } from '../stream-client.js';
 import type { StreamError } from '../stream-error.js';
 import { Binding } from './binding.js';
 import { bindClipboard } from './clipboard.js';
+import type { FileInput, PasteFiles } from './files.js';
 import { bindKeyboard } from './keyboard.js';
 import { bindMouse } from './mouse.js';
 import { Sink } from './sink.js';
@@ -14,6 +15,8 @@ export interface InputOptions {
   label?: string;
   /** Told when a paste or a copy fails. The console is, by default. */
   onError?: (error: StreamError) => void;
+  /** Pass `fileInput()` to let files be dropped and pasted. */
+  files?: FileInput;
 }
 
 /** Call it to unbind. */
@@ -34,11 +37,11 @@ const LABEL = 'Remote page. Keys go to it; press Shift+Escape to leave.';
 export function bindInput(
   canvas: HTMLCanvasElement,
   client: StreamClient,
-  { label = LABEL, onError = console.error }: InputOptions = {},
+  { label = LABEL, onError = console.error, files }: InputOptions = {},
 ): InputBinding {
   const binding = new Binding(canvas, client, onError);
   const sink = new Sink(binding, label);
-  const noteGesture = bindClipboard(binding);
+  const noteGesture = bindClipboard(binding, sink.field);
   // A click may be on the page's own "Copy" button.
   const engage = (byTouch: boolean): void => {
     noteGesture();
@@ -47,7 +50,7 @@ export function bindInput(
   bindMouse(binding, () => engage(false));
   bindTouch(binding, () => engage(true));
   bindKeyboard(binding, sink.field, noteGesture);
-  bindText(binding, sink.field);
+  bindText(binding, sink.field, files?.(binding as never) as PasteFiles | undefined);
 
   const { cursor, touchAction } = canvas.style;
   const tabIndex = canvas.getAttribute('tabindex');

@@ -1,9 +1,15 @@
+import type { ClientMessage } from '@browser-stream/protocol';
 import { StreamError } from '../stream-error.js';
 import type { Binding } from './binding.js';
+import type { PasteFiles } from './files.js';
 import { tapKey } from './keyboard.js';
 import { namedKey } from './keystroke.js';
 
 const BASE_MESSAGE_BYTES = 1024 * 1024;
+// The most that listing one file adds to a message.
+const FILE_ENTRY_BYTES = 1024;
+const NO_FILES = 'Only text can be pasted here.';
+const FORMATTING_LOST = 'That was too large to paste with its formatting.';
 
 // What a soft keyboard does in place of sending these keys.
 const KEY_FOR_EDIT: Record<string, string> = {
@@ -14,19 +20,16 @@ const KEY_FOR_EDIT: Record<string, string> = {
 };
 
 /** Text that does not come key by key: compositions, soft keyboards and pastes. */
-export function bindText(binding: Binding, sink: HTMLInputElement): void {
+export function bindText(binding: Binding, sink: HTMLInputElement, pasteFiles?: PasteFiles): void {
   const { client } = binding;
+  const limit = (): number => client.latest.hello?.limits.messageBytes ?? BASE_MESSAGE_BYTES;
+  const fits = (message: ClientMessage, spare = 0): boolean =>
+    new Blob([JSON.stringify(message)]).size + spare <= limit();
+  const report = (reason: string): void => binding.report(new StreamError('clipboard', reason));
   const sendText = (action: 'insert' | 'compose' | 'paste', text: string): void => {
     const message = { type: 'input_text', action, text } as const;
-    const limit = client.latest.hello?.limits.messageBytes ?? BASE_MESSAGE_BYTES;
-    if (new Blob([JSON.stringify(message)]).size > limit) {
-      return binding.report(
-        new StreamError(
-          'clipboard',
-          `That text is over the limit of ${Math.round(limit / 1024)} KB. Paste it in parts.`,
-        ),
-      );
-    }
+    if (!fits(message))
+      return report(`That text is over the limit of ${Math.round(limit() / 1024)} KB. Paste it in parts.`);
     if (client.supports('text.1')) return binding.send(message);
     if (action === 'compose') return;
     // A base server drops a `char` that is longer than one code point can be.
@@ -62,8 +65,18 @@ export function bindText(binding: Binding, sink: HTMLInputElement): void {
   });
   binding.listen(sink, 'paste', (event) => {
     event.preventDefault();
-    const text = event.clipboardData?.getData('text/plain');
+    const data = event.clipboardData;
+    if (!data) return;
+    const [text, html] = ['text/plain', 'text/html'].map((type) => data.getData(type));
+    const files = [...data.files];
+    const message = { type: 'paste' as const, id: 0, text, html, files: [] };
+    if (client.supports('files.2')) {
+      if (!fits(message, files.length * FILE_ENTRY_BYTES)) report(FORMATTING_LOST);
+      else if (files.length && pasteFiles) return pasteFiles(message, files);
+      else if (html && text) return binding.send(message);
+    }
     if (text) sendText('paste', text);
+    else if (files.length) report(NO_FILES);
   });
   for (const type of [
     'paste',

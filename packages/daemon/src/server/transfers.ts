@@ -26,7 +26,8 @@ async function send({ path, name }: OutgoingFile, response: ServerResponse): Pro
   response.writeHead(200, {
     'Content-Type': 'application/octet-stream',
     'Content-Length': size,
-    'Content-Disposition': contentDisposition(name),
+    // Without an ASCII fallback, a Latin-1 name would go as raw bytes, which browsers read in differing ways.
+    'Content-Disposition': contentDisposition(name, { fallback: name.replace(/[^ -~]/g, '_') }),
   });
   await pipeline(file.createReadStream(), response);
 }

@@ -9,7 +9,7 @@ export type Handlers = { [Type in keyof ClientMessages]: Handler<ClientMessages[
 
 /** The one handler of each message that a viewer can send. */
 export function createHandlers(session: Session): Handlers {
-  const { views, actions, toolbar, uploads, resize, handoff, control, context } = session;
+  const { views, actions, toolbar, uploads, downloads, resize, handoff, control, context } = session;
   return {
     // About the viewer's own stream.
     ack: (viewer, message) => views.of(viewer).pictures.ack(message),
@@ -22,6 +22,8 @@ export function createHandlers(session: Session): Handlers {
       views.of(viewer).placement.act('other');
       if (control.holder === viewer) control.take(viewer);
     },
+    // Like saving a download, this does nothing to the browser.
+    dismiss_download: (_viewer, { id }) => downloads.dismiss(id),
 
     control_action(viewer, { action }) {
       if (action === 'take') control.take(viewer);
@@ -34,7 +36,9 @@ export function createHandlers(session: Session): Handlers {
     input_touch: (viewer, message, weight) => actions.input(viewer, message, weight),
     input_text: (viewer, message, weight) => actions.enterText(viewer, message, weight),
     prompt_answer: (viewer, answer) => answerPrompt(answer, views.of(viewer), context.browser.tabs, actions),
-    upload: (viewer, message) => actions.admit(viewer) && uploads.begin(viewer, message),
+    upload: (viewer, message) => actions.admit(viewer) && uploads.choose(viewer, message),
+    drop: (viewer, message) => uploads.drop(viewer, message),
+    paste: (viewer, message, weight) => uploads.paste(viewer, message, weight),
     navigate: (viewer, message) => toolbar.navigate(viewer, message),
     history: (viewer, message) => toolbar.history(viewer, message),
     open_popup: (viewer, message) => toolbar.openPopup(viewer, message),

@@ -36,7 +36,7 @@ export class Session {
   readonly uploads: Uploads;
   readonly resize: Resize;
   readonly #turns: TurnTaking;
-  readonly #downloads: DownloadOffers;
+  readonly downloads: DownloadOffers;
   readonly #handlers: Handlers;
   /** The messages that are being held back, for each viewer that is waiting for its new tab. */
   readonly #held = new Map<Viewer, [message: ClientMessage, weight: number][]>();
@@ -52,9 +52,9 @@ export class Session {
     this.agentTurn = new AgentTurn(log);
     this.agentActivity = new AgentActivity(context, views, this.viewers);
     this.toolbar = new Toolbar(context, views, actions);
-    this.uploads = new Uploads(context);
+    this.uploads = new Uploads(context, actions);
     this.resize = new Resize(browser.viewport, control);
-    this.#downloads = new DownloadOffers(context, this.viewers, () => rule !== 'handoff' || control.isInvited);
+    this.downloads = new DownloadOffers(context, this.viewers, () => rule !== 'handoff' || control.isInvited);
     this.#turns = new TurnTaking(this);
     this.handoff = new Handoff(context, this.viewers, control, () => this.#turns.restored);
     this.#handlers = createHandlers(this);
@@ -86,7 +86,7 @@ export class Session {
     this.#turns.notePeople(viewer);
     this.agentActivity.greet(viewer);
     this.handoff.greet(viewer);
-    this.#downloads.greet(viewer);
+    this.downloads.greet(viewer);
     this.log.event('viewer-joined', { viewerId: viewer.id, role, user });
     return viewer;
   }
@@ -96,6 +96,7 @@ export class Session {
     this.viewers.delete(viewer);
     this.#held.delete(viewer);
     this.actions.release(viewer);
+    this.uploads.abandon(viewer);
     this.views.remove(viewer);
     this.control.leave(viewer, wasCut && viewer.has('control.1'));
     this.#turns.notePeople();

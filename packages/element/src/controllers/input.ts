@@ -1,4 +1,4 @@
-import { bindInput, type InputBinding, type StreamClient, type StreamError } from '@browser-stream/client';
+import { bindInput, fileInput, type InputBinding, type StreamClient, type StreamError } from '@browser-stream/client';
 import { html, nothing } from 'lit';
 import { icon, words, type View } from '../views/parts.js';
 import { find, isInteractive, type ClientController, type Host } from './host.js';
@@ -9,6 +9,8 @@ export class InputController implements ClientController {
   pointed = false;
   #binding?: InputBinding;
   #touched = false;
+  /** The share of dropped or pasted files that has been sent. */
+  #sent?: number;
 
   constructor(
     private readonly host: Host,
@@ -29,7 +31,13 @@ export class InputController implements ClientController {
   hostUpdated(): void {
     const { host, onError } = this;
     if (!host.client || !isInteractive(host)) return this.detach();
-    this.#binding ??= bindInput(find<HTMLCanvasElement>(host, 'canvas')!, host.client, { onError });
+    this.#binding ??= bindInput(find<HTMLCanvasElement>(host, 'canvas')!, host.client, {
+      onError,
+      files: fileInput((share) => {
+        this.#sent = share;
+        host.requestUpdate();
+      }),
+    });
   }
 
   /** Returns false if there is no input to focus. */
@@ -55,6 +63,10 @@ export class InputController implements ClientController {
   /** iOS raises no keyboard for a focus that arrives over the network, and a base server never says what has it. */
   render(): View {
     const { client } = this.host;
+    if (this.#sent !== undefined)
+      return html`<label class="card toast keyboard" part="notice"
+        >${words('sending', 'Sending')}<progress value=${this.#sent}></progress
+      ></label>`;
     const mayNeedKeyboard = client?.latest.focus?.field || !client?.supports('text.1');
     if (!this.#touched || !this.#binding || !mayNeedKeyboard) return nothing;
     return html`<button

@@ -83,6 +83,11 @@ export class TrayController implements ClientController {
       this.#downloads.delete(id);
       this.host.requestUpdate();
     };
+    // Saving must not do this, since the server would withdraw the file before it is fetched.
+    const discard = (): void => {
+      this.host.client?.send({ type: 'dismiss_download', id });
+      dismiss();
+    };
     // A new tab, so that an error from the server cannot replace the host page.
     return html`<div class="card toast" part="download">
       <span class="grow">
@@ -90,7 +95,7 @@ export class TrayController implements ClientController {
         ${state === 'receiving' ? html`<progress aria-label="Download" max=${totalBytes || bytes * 2 || 1} value=${bytes}></progress>` : html`<small class=${reason ? 'problem' : ''}>${reason ?? formatBytes(bytes)}</small>`}
       </span>
       ${url && html`<a class="button primary" part="button" href=${url} download=${name} target="_blank" rel="noreferrer" @click=${() => setTimeout(dismiss)}>${words('save', 'Save')}<span class="hidden"> ${name}</span></a>`}
-      ${iconButton('close', 'Dismiss', dismiss)}
+      ${iconButton('close', 'Dismiss', discard)}
     </div>`;
   }
 }

@@ -23,18 +23,21 @@ export class FileView implements PromptView {
   }
 
   render(): View {
-    const { origin, multiple, accept } = this.prompt;
+    const { origin, multiple, accept, directory } = this.prompt;
     const { cancel } = this.detail;
     const busy = this.#progress !== undefined;
-    const message = multiple
-      ? words('files', 'This page asks for files.')
-      : words('file', 'This page asks for a file.');
+    const [message, choose] = directory
+      ? [words('folder', 'This page asks for a folder.'), words('choose-folder', 'Choose folder')]
+      : multiple
+        ? [words('files', 'This page asks for files.'), words('choose-files', 'Choose files')]
+        : [words('file', 'This page asks for a file.'), words('choose', 'Choose file')];
     const body = html`<p id="message">${message}</p>
       <input
         type="file"
         hidden
         accept=${accept}
         ?multiple=${multiple}
+        ?webkitdirectory=${directory}
         @change=${() => this.#upload()}
         @cancel=${() => this.#problem || cancel()}
       />
@@ -42,9 +45,7 @@ export class FileView implements PromptView {
       ${this.#problem && html`<p class="problem" role="alert">${this.#problem}</p>`}
       <div class="actions">
         <button type="button" part="button" @click=${cancel}>${words('cancel', 'Cancel')}</button>
-        <button class="primary" part="button" aria-disabled=${busy} data-focus>
-          ${multiple ? words('choose-files', 'Choose files') : words('choose', 'Choose file')}
-        </button>
+        <button class="primary" part="button" aria-disabled=${busy} data-focus>${choose}</button>
       </div>`;
     return modal('dialog', html`<bdi>${origin}</bdi>`, body, this.detail, () => busy || this.#input?.click());
   }

@@ -49,6 +49,16 @@ function explain(error: unknown, executablePath: string): Error {
   return new Error(`Could not start ${executablePath} (${describeError(error)}). ${fix}`, { cause: error });
 }
 
+/**
+ * On Linux, Chromium cuts a file's name at its first character outside ASCII unless its locale is an installed UTF-8
+ * one. `LANGUAGE` keeps the language that the replaced locale would have chosen.
+ */
+function utf8Environment(): NodeJS.ProcessEnv {
+  const { env, platform } = process;
+  if (platform !== 'linux') return env;
+  return { ...env, LC_ALL: 'C.UTF-8', LANGUAGE: env.LANGUAGE || env.LC_ALL || env.LC_MESSAGES || env.LANG };
+}
+
 export function launcher({
   scratch,
   viewport,
@@ -66,6 +76,7 @@ export function launcher({
     const context = await chromium
       .launchPersistentContext(profile, {
         executablePath,
+        env: utf8Environment(),
         viewport: null,
         colorScheme: null,
         artifactsDir: join(scratch, 'artifacts'),

@@ -2,8 +2,18 @@ import type { FocusedField } from '@browser-stream/protocol';
 import { Emitter } from '../../emitter.js';
 import type { World, Worlds } from '../tabs/worlds.js';
 
+/** What a page put on its clipboard. Both forms are empty if it held neither, as an image does. */
+export interface Copy {
+  text: string;
+  html: string;
+  /** Whether it followed a key or a click. Undefined for `navigator.clipboard`, which may follow either. */
+  byKey?: boolean;
+}
+
+const asText = (value: unknown): string => (typeof value === 'string' ? value : '');
+
 /** What a viewer needs beside the picture in order to type and point: the focused field and the cursor's shape. */
-export class FocusTracker extends Emitter<{ change: []; copied: [text: string, byKey: boolean] }> {
+export class FocusTracker extends Emitter<{ change: []; copied: [Copy] }> {
   field: FocusedField | null = null;
   cursor = 'default';
   #focusedWorld?: World;
@@ -13,7 +23,12 @@ export class FocusTracker extends Emitter<{ change: []; copied: [text: string, b
     super(worlds.log);
     worlds.onReport('focus', (world, { field }) => this.#focus(world, field as FocusedField | null));
     worlds.on('gone', (world) => world === this.#focusedWorld && this.#focus(undefined, null));
-    worlds.onReport('copied', (_world, { text, byKey }) => this.emit('copied', String(text), Boolean(byKey)));
+    worlds.onReport('copied', (_world, { text, html, byKey }) =>
+      this.emit('copied', { text: asText(text), html: asText(html), byKey: byKey as boolean | undefined }),
+    );
+    worlds.onReport('rich-paste-failed', (_world, { reason }) =>
+      this.log.debug('A paste went as plain text', { reason }),
+    );
     worlds.onReport('cursor', (_world, { cursor }) => {
       if (!/^[a-z-]{1,20}$/.test(String(cursor))) return;
       this.cursor = String(cursor);
@@ -24,6 +39,13 @@ export class FocusTracker extends Emitter<{ change: []; copied: [text: string, b
   /** Asks the page again. A tab that nobody watched may have had no focus to report. */
   refresh(): void {
     for (const world of this.worlds.all) world.call('reportFocus').catch(this.log.unlessGone('reading the focus'));
+  }
+
+  /** Whether the keyboard is in a PDF, whose viewer copies without any event. */
+  async isInPdf(): Promise<boolean> {
+    const ask = (world: World): Promise<unknown> =>
+      world.call('showsFocusedPdf').catch(this.log.unlessGone('looking for a PDF'));
+    return (await Promise.all(this.worlds.all.map(ask))).includes(true);
   }
 
   async #focus(world: World | undefined, field: FocusedField | null): Promise<void> {

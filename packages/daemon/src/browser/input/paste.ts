@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Problem } from '../../errors.js';
 import type { Tab } from '../tabs/tab.js';
 import type { World } from '../tabs/worlds.js';
+import { stageFiles, type StoredFiles } from './stage-files.js';
 
 const OTHER_FRAMES_WAIT_MS = 500;
 const ASK_AGAIN_MS = 25;
 const MOST_TRIES = 20;
+const FILES_NOT_TAKEN = 'Nothing there takes a pasted image or file.';
 
 /**
  * The frames that say that they have the keyboard. It waits as long as it takes for the first, since the frame that has
@@ -37,8 +40,10 @@ export async function findFocusedWorld(tab: Tab): Promise<World | undefined> {
 }
 
 /** The browser's own clipboard is left alone: it may be its owner's, and the text may be a password. */
-export async function paste(tab: Tab, text: string): Promise<void> {
+export async function paste(tab: Tab, text: string, html = '', files?: StoredFiles): Promise<void> {
   const world = await findFocusedWorld(tab);
-  const rest = world ? await world.call('paste', text) : text;
+  const staged = world && files && (await stageFiles(world, files, tab.log));
+  const rest = world ? await world.call('paste', text, html, staged?.key ?? '') : text;
   if (rest) await tab.cdp.send('Input.insertText', { text: String(rest) });
+  else if (files && (rest === null || !world)) throw new Problem(FILES_NOT_TAKEN);
 }

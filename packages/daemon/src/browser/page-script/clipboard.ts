@@ -1,9 +1,12 @@
 import type { PageCore } from './core.js';
+import { receiveFiles, transferOf } from './files.js';
+import { insertRich } from './rich-paste.js';
 
 // Inserted text is laid out line by line: 2,000 lines take ten seconds that way, and a tenth of one as markup.
 const MANY_LINES = 50;
 
 export function watchClipboard(core: PageCore): void {
+  const takeFiles = receiveFiles(core);
   const selectedText = (): string => {
     const element = core.active();
     if (core.isTextField(element) && element.type === 'password') return '';
@@ -17,31 +20,48 @@ export function watchClipboard(core: PageCore): void {
   core.listen(['copy', 'cut'], (event) => {
     const selected = selectedText();
     const byKey = lastWasKey;
-    let written = '';
+    let written: (string | undefined)[] = [];
     // What the page writes can be read only during the event, and it may stop the event at any node.
     const done = new AbortController();
-    const read = (): unknown => (written = event.clipboardData?.getData('text/plain') ?? '');
+    const read = (): unknown =>
+      (written = ['text/plain', 'text/html'].map((type) => event.clipboardData?.getData(type)));
     for (const node of event.composedPath()) {
       for (const capture of [true, false]) node.addEventListener(event.type, read, { capture, signal: done.signal });
     }
     setTimeout(() => {
       done.abort();
-      const text = event.defaultPrevented ? written : selected;
-      if (text) core.report('copied', { text, byKey });
+      const [text, html] = event.defaultPrevented ? written : [selected];
+      if (text) core.report('copied', { text, html, byKey });
     });
   });
+
+  const reportWrite = (event: Event): void => {
+    const [text, html] = JSON.parse((event as CustomEvent<string>).detail) as unknown[];
+    core.report('copied', { text, html });
+  };
+  core.calls.hearClipboardHook = (eventName: string) => addEventListener(eventName, reportWrite);
+
+  core.calls.showsFocusedPdf = () =>
+    document.contentType === 'application/pdf'
+      ? window === top || document.hasFocus()
+      : core.active()?.matches('embed[type="application/pdf"], object[type="application/pdf"]');
 
   // When no frame has the focus, the top one still gets the keys.
   core.calls.takesPaste = () => (window === top ? !core.focusIsInFrame() : core.hasKeyboard());
 
-  /** Fires the page's paste event, and returns the text that is still to be typed in. */
-  core.calls.paste = (text: string): string => {
-    const clipboardData = new DataTransfer();
-    clipboardData.setData('text/plain', text);
+  /** Fires the page's paste event, and returns the text that is still to be typed in, or null if nothing took files. */
+  core.calls.paste = async (text: string, html: string, filesKey: string): Promise<string | null> => {
+    const files = takeFiles(filesKey);
+    const clipboardData = transferOf(files);
+    if (text) clipboardData.setData('text/plain', text);
+    if (html) clipboardData.setData('text/html', html);
     const event = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true });
     if (!(core.active() ?? document).dispatchEvent(event)) return '';
-    const lines = text.split(/\r\n?|\n/);
     const target = core.active();
+    const noteFailure = (error: unknown): void => core.report('rich-paste-failed', { reason: String(error) });
+    if ((html || files.length) && (await insertRich(target, text, html, files).catch(noteFailure))) return '';
+    if (!text) return files.length ? null : '';
+    const lines = text.split(/\r\n?|\n/);
     if (target instanceof HTMLInputElement) return text.replace(/[\r\n]+$/, '').replace(/\r\n?|\n/g, ' ');
     const whole = lines.join('\n');
     if (lines.length < MANY_LINES) return whole;

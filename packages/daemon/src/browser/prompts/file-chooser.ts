@@ -1,6 +1,6 @@
-import { isDeepStrictEqual } from 'node:util';
-import { Problem } from '../../errors.js';
+import { relative, dirname, sep } from 'node:path';
 import { within } from '../../timing/within.js';
+import { callWithElement, stageFiles } from '../input/stage-files.js';
 import type { FrameSession } from '../tabs/frame-sessions.js';
 import type { Tab } from '../tabs/tab.js';
 import type { World } from '../tabs/worlds.js';
@@ -9,15 +9,17 @@ import { originOf } from './prompts.js';
 // A hung frame never confirms the setting, and must not keep input from the others.
 const INTERCEPT_WAIT_MS = 1000;
 
-/** A browser in another container gets empty files from our paths, so they are tried on an input of our own first. */
-async function checkReadable({ session: { cdp }, contextId }: World, files: string[], sizes: number[]): Promise<void> {
-  const expression = "Object.assign(document.createElement('input'), { type: 'file', multiple: true })";
-  const { objectId } = (await cdp.send('Runtime.evaluate', { contextId, expression })).result;
-  await cdp.send('DOM.setFileInputFiles', { objectId, files });
-  const functionDeclaration = 'function () { return [...this.files].map((file) => file.size) }';
-  const { result } = await cdp.send('Runtime.callFunctionOn', { objectId, functionDeclaration, returnByValue: true });
-  if (!isDeepStrictEqual(result.value, sizes))
-    throw new Problem("The browser cannot read the daemon's files. Run both with the same temporary folder.");
+/** A file that a script made has no place in a folder, and only the page's own world can be told of one. */
+async function labelWithPaths({ session: { cdp } }: World, backendNodeId: number, paths: string[]): Promise<void> {
+  const { objectId } = (await cdp.send('DOM.resolveNode', { backendNodeId })).object;
+  await cdp.send('Runtime.callFunctionOn', {
+    objectId,
+    functionDeclaration: `function (paths) {
+      paths.forEach((value, index) => Object.defineProperty(this.files[index], 'webkitRelativePath', { value }));
+    }`,
+    arguments: [{ value: paths }],
+  });
+  if (objectId) cdp.post('Runtime.releaseObject', { objectId });
 }
 
 async function ask({ prompts, log }: Tab, world: World, backendNodeId: number, multiple: boolean): Promise<void> {
@@ -32,17 +34,26 @@ async function ask({ prompts, log }: Tab, world: World, backendNodeId: number, m
         returnByValue: true,
       })
     ).result.value;
-  const [accept, url] = (await run('return [this.accept, origin]')) as string[];
+  const [accept, url, isFolder] = (await run('return [this.accept, origin, this.webkitdirectory]')) as [
+    string,
+    string,
+    boolean,
+  ];
   const withdraw = prompts.ask(
-    { kind: 'file', origin: originOf(url), multiple, accept: accept.slice(0, 1000) },
+    { kind: 'file', origin: originOf(url), multiple, accept: accept.slice(0, 1000), directory: isFolder || undefined },
     {
       answer: () => run("this.dispatchEvent(new Event('cancel', { bubbles: true }))"),
-      async setFiles(files, sizes) {
-        // The browser would take the files for a cancellation, and the person would not learn why.
-        if (await run('return this.webkitdirectory'))
-          throw new Problem('This page asks for a folder, which cannot be uploaded.');
-        await checkReadable(world, files, sizes);
-        await cdp.send('DOM.setFileInputFiles', { objectId, files });
+      async setFiles(paths, sizes, folder) {
+        const { key, sharesDisk } = await stageFiles(world, { paths, sizes }, log);
+        if (sharesDisk) {
+          await world.call('unstage', key);
+          await cdp.send('DOM.setFileInputFiles', { objectId, files: folder ? [folder] : paths });
+        } else {
+          await callWithElement(world, 'fillInput', key, objectId);
+          const inFolder = folder && paths.map((path) => relative(dirname(folder), path).replaceAll(sep, '/'));
+          if (inFolder) await labelWithPaths(world, backendNodeId, inFolder);
+          await run('core.calls.announceChoice(this)');
+        }
         withdraw();
       },
     },

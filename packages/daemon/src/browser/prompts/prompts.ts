@@ -7,7 +7,7 @@ type Question = Prompt extends infer Each ? (Each extends Prompt ? Omit<Each, 'i
 /** What to do with an answer. Only a file prompt takes files. */
 export interface Responder {
   answer(answer: Answer): Promise<unknown>;
-  setFiles?(paths: string[], sizes: number[]): Promise<void>;
+  setFiles?(paths: string[], sizes: number[], folder?: string): Promise<void>;
 }
 
 export interface PendingPrompt extends Responder {

@@ -1,11 +1,15 @@
 import { randomUUID } from 'node:crypto';
+import { stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Download as PlaywrightDownload } from 'playwright-core';
 import { Emitter } from '../../emitter.js';
-import { describeLimit, LIMITS } from '../../limits.js';
+import { Problem, unlessMissing } from '../../errors.js';
+import { LIMITS } from '../../limits.js';
 import type { Connection } from '../connection/connection.js';
 import type { Supervisor } from '../connection/supervisor.js';
+import { DISK_FULL, DownloadFolder, tooLarge } from './download-folder.js';
 import type { FrameSession } from './frame-sessions.js';
+import { readRemoteFile, UNREADABLE } from './remote-file.js';
 import type { TabList } from './tab-list.js';
 import type { Tab } from './tab.js';
 
@@ -17,6 +21,8 @@ export interface DownloadProgress {
   totalBytes?: number;
   /** Given when it is complete. */
   file?: { path: string; isOurs: boolean };
+  /** Given in place of `file` when that is on the browser's own disk. It brings a copy to ours, and returns its path. */
+  copy?: () => Promise<string>;
   failure?: string;
 }
 
@@ -27,7 +33,6 @@ interface BrowserProgress {
   totalBytes: number;
 }
 
-const UNREADABLE = 'It was saved by the remote browser, where this stream cannot read it.';
 const STOPPED = 'The download was stopped.';
 const TOO_MANY = `${LIMITS.runningDownloads} downloads are running, which is the limit.`;
 // The browser's own event for a download, where there is one, comes right after the page's.
@@ -38,16 +43,21 @@ export class Downloads extends Emitter<{ progress: [DownloadProgress] }> {
   /** Those that the browser itself reports, which are the ones whose file we can find. */
   readonly #reportedByBrowser = new Set<string>();
   readonly #running = new Set<string>();
+  /** For each running download, the most bytes that it was known to need. */
+  readonly #needed = new Map<string, number>();
+  readonly #folder: DownloadFolder;
 
   constructor(
     supervisor: Supervisor,
-    tabs: TabList,
-    private readonly folder: string,
-    private readonly maxBytes: number,
+    private readonly tabs: TabList,
+    folder: string,
+    maxBytes: number,
   ) {
     super(tabs.log);
+    this.#folder = new DownloadFolder(folder, maxBytes);
     supervisor.on('connected', (connection) => connection.kind === 'launched' && this.#followLaunched(connection));
-    supervisor.on('lost', () => this.#running.clear());
+    supervisor.on('connected', (connection) => connection.kind === 'attached' && this.#followAttached(connection));
+    supervisor.on('lost', () => [this.#running, this.#needed, this.#reportedByBrowser].forEach((kept) => kept.clear()));
     tabs.on('added', (tab) => {
       if (tab.connection.kind === 'borrowed') this.#followBorrowed(tab);
       else tab.frames.on('opened', (session) => this.#followPage(tab, session));
@@ -57,24 +67,75 @@ export class Downloads extends Emitter<{ progress: [DownloadProgress] }> {
   /** An agent that connects later sets a folder of its own. Our events go on, and name the file wherever it went. */
   #followLaunched(connection: Connection): void {
     const { cdp } = connection;
-    cdp.on('Browser.downloadWillBegin', ({ guid, suggestedFilename: name }) => {
-      this.#reportedByBrowser.add(guid);
-      this.emit('progress', { guid, name });
-    });
-    cdp.on('Browser.downloadProgress', (progress) => {
-      const { guid, state, receivedBytes: bytes, totalBytes, filePath: path = join(this.folder, guid) } = progress;
-      const file = state === 'completed' ? { path, isOurs: dirname(path) === this.folder } : undefined;
-      const failure = this.#enforceLimits(connection, progress) ?? (state === 'canceled' ? STOPPED : undefined);
+    this.#followStarts(connection);
+    cdp.on('Browser.downloadProgress', async (progress) => {
+      const {
+        guid,
+        state,
+        receivedBytes: bytes,
+        totalBytes,
+        filePath: path = join(this.#folder.path, guid),
+      } = progress;
+      const file = state === 'completed' ? { path, isOurs: dirname(path) === this.#folder.path } : undefined;
+      const needed = Math.max(bytes, totalBytes, this.#needed.get(guid) ?? 0);
+      if (state === 'inProgress') this.#needed.set(guid, needed);
+      else this.#needed.delete(guid);
+      const failure =
+        this.#enforceLimits(connection, progress) ??
+        (state === 'canceled' ? await this.#explainStop(needed) : undefined);
       this.emit('progress', { guid, bytes, totalBytes, file, failure });
     });
     cdp.post('Browser.setDownloadBehavior', {
       behavior: 'allowAndName',
-      downloadPath: this.folder,
+      downloadPath: this.#folder.path,
       eventsEnabled: true,
     });
   }
 
-  /** For an attached browser, or a context of the agent's own, the page's events are all that we get. */
+  async #followAttached(connection: Connection): Promise<void> {
+    const { cdp } = connection;
+    this.#followStarts(connection);
+    cdp.on('Browser.downloadProgress', ({ guid, state, receivedBytes: bytes, totalBytes, filePath }) => {
+      const copy = state === 'completed' ? () => this.#copyFromBrowser(filePath) : undefined;
+      this.emit('progress', { guid, bytes, totalBytes, copy, failure: state === 'canceled' ? STOPPED : undefined });
+    });
+    // The events come only with a setting, which would replace the owner's. Setting it on an empty context of our own
+    // turns them on for the whole browser.
+    try {
+      const { browserContextId } = await cdp.send('Target.createBrowserContext', { disposeOnDetach: true });
+      await cdp
+        .send('Browser.setDownloadBehavior', { behavior: 'default', browserContextId, eventsEnabled: true })
+        .finally(() => cdp.post('Target.disposeBrowserContext', { browserContextId }));
+    } catch (error) {
+      this.log.info('The browser does not report its downloads, so they cannot be offered', { error });
+    }
+  }
+
+  #followStarts({ cdp }: Connection): void {
+    cdp.on('Browser.downloadWillBegin', ({ guid, suggestedFilename: name }) => {
+      this.#reportedByBrowser.add(guid);
+      this.emit('progress', { guid, name });
+    });
+  }
+
+  async #explainStop(neededBytes: number): Promise<string> {
+    const isFull = await this.#folder.lacksRoomFor(neededBytes).catch(this.log.unexpected('measuring free space'));
+    return isFull ? DISK_FULL : STOPPED;
+  }
+
+  /** Any document will do to read through, so another is tried if the first goes away meanwhile. */
+  async #copyFromBrowser(path: string | undefined, mayRetry = true): Promise<string> {
+    const tab = this.tabs.all.find(({ worlds, prompts }) => worlds.top && prompts.current?.kind !== 'dialog');
+    const world = tab?.worlds.top;
+    if (!path || !world) throw new Problem(UNREADABLE);
+    return this.#folder.keep(readRemoteFile(world, path)).catch((error: unknown) => {
+      if (error instanceof Problem || !mayRetry) throw error;
+      this.log.debug('Copying a download is tried again', { error });
+      return this.#copyFromBrowser(path, false);
+    });
+  }
+
+  /** Where the browser does not report a download itself, the page's events are all that we get. */
   #followPage({ connection, browserContextId }: Tab, { cdp }: FrameSession): void {
     cdp.on('Page.downloadWillBegin', ({ guid, suggestedFilename: name }) => {
       const announce = (): unknown =>
@@ -89,24 +150,33 @@ export class Downloads extends Emitter<{ progress: [DownloadProgress] }> {
     const follow = this.log.guard('following a download', async (download: PlaywrightDownload) => {
       const guid = randomUUID();
       this.emit('progress', { guid, name: download.suggestedFilename() });
-      const outcome = await download.path().then(
-        (path) => ({ file: { path, isOurs: false } }),
-        () => ({ failure: UNREADABLE }),
-      );
+      const outcome = await this.#locate(download).catch((error: unknown) => {
+        this.log.unlessGone('finding a download')(error);
+        return { failure: UNREADABLE };
+      });
       this.emit('progress', { guid, ...outcome });
     });
     tab.page.on('download', follow);
     tab.on('closed', () => tab.page.off('download', follow));
   }
 
+  async #locate(download: PlaywrightDownload): Promise<Omit<DownloadProgress, 'guid'>> {
+    if (await download.failure()) return { failure: await this.#explainStop(0) };
+    const path = await download.path().catch((error: unknown) => this.log.debug('A download has no path', { error }));
+    // A Playwright server gives no path, but streams the file. Over CDP there is a path, on the browser's disk.
+    if (!path) return { copy: async () => this.#folder.keep(await download.createReadStream()) };
+    const isHere = await stat(path).catch(unlessMissing);
+    return isHere ? { file: { path, isOurs: false } } : { copy: () => this.#copyFromBrowser(path) };
+  }
+
   /** Cancels a download that is past a limit, whoever began it, and returns the reason. */
   #enforceLimits({ cdp }: Connection, progress: BrowserProgress, browserContextId?: string): string | undefined {
     const { guid, state, receivedBytes, totalBytes } = progress;
     if (state !== 'inProgress') return void this.#running.delete(guid);
-    const tooLarge = Math.max(receivedBytes, totalBytes) > this.maxBytes;
+    const isTooLarge = Math.max(receivedBytes, totalBytes) > this.#folder.maxBytes;
     const tooMany = !this.#running.has(guid) && this.#running.size >= LIMITS.runningDownloads;
-    if (!tooLarge && !tooMany) return void this.#running.add(guid);
-    const reason = tooLarge ? `It is over ${describeLimit(this.maxBytes)}.` : TOO_MANY;
+    if (!isTooLarge && !tooMany) return void this.#running.add(guid);
+    const reason = isTooLarge ? tooLarge(this.#folder.maxBytes) : TOO_MANY;
     this.log.warn('A download was stopped', { reason });
     cdp.post('Browser.cancelDownload', { guid, browserContextId });
     return reason;

@@ -1,4 +1,6 @@
-import { Modifier, type ClientMessages } from '@browser-stream/protocol';
+import { Modifier, type ClientMessages, type InputMessage } from '@browser-stream/protocol';
+import { watchClipboardWrites } from '../../browser/input/clipboard-writes.js';
+import type { Copy } from '../../browser/input/focus-tracker.js';
 import type { Tab } from '../../browser/tabs/tab.js';
 import { LIMITS } from '../../limits.js';
 import type { Actions } from '../actions.js';
@@ -6,8 +8,11 @@ import type { SessionContext } from '../context.js';
 import type { Viewer } from '../viewer.js';
 
 const GESTURE_MS = 2000;
+const TOO_LONG = 'That is over a million characters. Copy it in parts.';
+const NOT_TEXT = 'The page copied something other than text, which cannot reach your clipboard.';
+const IN_PDF = 'Text in a PDF cannot be copied from here. Download the PDF and copy from that.';
 
-function mayCopy({ eventType, key = '', code, modifiers = 0 }: ClientMessages['input_keyboard']): boolean {
+function isCopyKey({ eventType, key = '', code, modifiers = 0 }: ClientMessages['input_keyboard']): boolean {
   if (eventType === 'keyUp') return false;
   if (key === 'Delete') return Boolean(modifiers & Modifier.Shift);
   // The code stands in for the letter on a layout that is not Latin.
@@ -15,22 +20,39 @@ function mayCopy({ eventType, key = '', code, modifiers = 0 }: ClientMessages['i
   return copies && Boolean(modifiers & (Modifier.Control | Modifier.Meta));
 }
 
+/** Whether input may press a page's own Copy button. */
+function mayPressButton(message: InputMessage, { focus }: Tab): boolean {
+  if (message.type !== 'input_keyboard')
+    return message.eventType === 'mouseReleased' || message.eventType === 'touchEnd';
+  return message.eventType !== 'keyUp' && (message.key === 'Enter' || message.key === ' ') && !focus.field;
+}
+
+function deliver(viewer: Viewer, { text, html }: Copy): void {
+  if (!text) return viewer.notify('copy-not-text', NOT_TEXT);
+  if (text.length > LIMITS.copiedChars) return viewer.notify('copy-failed', TOO_LONG);
+  viewer.send({ type: 'clipboard', text, html: html && html.length <= LIMITS.copiedChars ? html : undefined });
+}
+
 /** Sends what a page copies to the person whose click or key copied it. */
 export function shareCopies({ browser, clock }: SessionContext, actions: Actions): void {
   const gestures = new WeakMap<Tab, { viewer: Viewer; at: number; byKey: boolean }>();
-  actions.on('input', (viewer, tab, message) => {
+  actions.on('input', async (viewer, tab, message) => {
     const byKey = message.type === 'input_keyboard';
-    const counts = byKey ? mayCopy(message) : message.eventType === 'mouseReleased' || message.eventType === 'touchEnd';
-    if (counts) gestures.set(tab, { viewer, at: clock.now(), byKey });
+    const copies = byKey && isCopyKey(message);
+    if (copies || mayPressButton(message, tab)) gestures.set(tab, { viewer, at: clock.now(), byKey });
+    if (copies && (await tab.focus.isInPdf())) viewer.notify('copy-in-pdf', IN_PDF);
   });
-  browser.tabs.on('added', (tab) =>
-    tab.focus.on('copied', (text, byKey) => {
+  browser.tabs.on('added', (tab) => {
+    watchClipboardWrites(tab);
+    // What is copied after the agent has clicked or typed, or by the next page, is not the person's doing.
+    tab.input.on('byAgent', ({ action }) => (action === 'click' || action === 'type') && gestures.delete(tab));
+    tab.on('navigated', (newDocument) => newDocument && gestures.delete(tab));
+    tab.focus.on('copied', (copy) => {
       const gesture = gestures.get(tab);
-      if (gesture?.byKey !== byKey || clock.now() - gesture.at > GESTURE_MS) return;
+      if (!gesture || (copy.byKey ?? gesture.byKey) !== gesture.byKey || clock.now() - gesture.at > GESTURE_MS) return;
       // One gesture is good for one copy, since the next may be the agent's.
       gestures.delete(tab);
-      if (text.length <= LIMITS.messageBytes) gesture.viewer.send({ type: 'clipboard', text });
-      else gesture.viewer.notify('copy-failed', 'That is over a million characters. Copy it in parts.');
-    }),
-  );
+      deliver(gesture.viewer, copy);
+    });
+  });
 }

@@ -1,9 +1,11 @@
 import { rm, stat } from 'node:fs/promises';
 import type { ServerMessages } from '@browser-stream/protocol';
 import sanitize from 'sanitize-filename';
+import { tooLarge } from '../../browser/tabs/download-folder.js';
 import type { DownloadProgress } from '../../browser/tabs/downloads.js';
-import { Refusal, unlessMissing } from '../../errors.js';
-import { describeLimit, LIMITS } from '../../limits.js';
+import { UNREADABLE } from '../../browser/tabs/remote-file.js';
+import { describeError, Problem, Refusal, unlessMissing } from '../../errors.js';
+import { LIMITS } from '../../limits.js';
 import type { SessionContext } from '../context.js';
 import type { Viewer } from '../viewer.js';
 
@@ -20,6 +22,8 @@ interface Offer {
 export class DownloadOffers {
   readonly #offers = new Map<string, Offer>();
   #count = 0;
+  /** Copies run one at a time, so that a flood of downloads cannot crowd out the picture. */
+  #copying: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly context: SessionContext,
@@ -38,14 +42,20 @@ export class DownloadOffers {
     for (const { message } of this.#offers.values()) viewer.send(message, `download ${message.id}`);
   }
 
-  async #follow({ guid, name, file, failure, ...progress }: DownloadProgress): Promise<void> {
+  dismiss(id: number): void {
+    for (const [guid, { message }] of this.#offers) if (message.id === id) this.#remove(guid);
+  }
+
+  async #follow({ guid, name, file, copy, failure, ...progress }: DownloadProgress): Promise<void> {
     if (name !== undefined && this.isWanted()) this.#add(guid, name);
     const size = file && (await stat(file.path).catch(unlessMissing))?.size;
     const offer = this.#offers.get(guid);
     if (offer?.message.state !== 'receiving') return this.#deleteFile(file);
     const { maxFileBytes } = this.context.settings;
     const { bytes = size ?? 0, totalBytes = bytes } = progress;
-    const reason = Math.max(bytes, totalBytes) > maxFileBytes ? `It is over ${describeLimit(maxFileBytes)}.` : failure;
+    const isMissing = file && (size === undefined || size < bytes);
+    const reason =
+      Math.max(bytes, totalBytes) > maxFileBytes ? tooLarge(maxFileBytes) : isMissing ? UNREADABLE : failure;
     if (reason) {
       this.#deleteFile(file);
       this.#update(offer, { state: 'failed', reason });
@@ -53,9 +63,25 @@ export class DownloadOffers {
       Object.assign(offer, { file, message: { ...offer.message, bytes, totalBytes } });
       this.#makeReady(guid, offer, file.path);
     } else {
+      if (copy)
+        this.#copying = this.#copying
+          .then(() => this.#copy(guid, copy, progress))
+          .catch(this.context.log.unexpected('copying a download'));
       return this.#update(offer, { bytes, totalBytes });
     }
     offer.expiry = setTimeout(() => this.#remove(guid), LIMITS.downloadKeptMs).unref();
+  }
+
+  async #copy(guid: string, copy: () => Promise<string>, { bytes }: { bytes?: number }): Promise<void> {
+    if (!this.#offers.has(guid)) return;
+    const outcome = await copy().then(
+      (path) => ({ file: { path, isOurs: true } }),
+      (error: unknown) => {
+        this.context.log.info('A download could not be copied', { reason: describeError(error) });
+        return { failure: error instanceof Problem ? error.message : UNREADABLE };
+      },
+    );
+    await this.#follow({ guid, bytes, ...outcome });
   }
 
   #add(guid: string, suggestedName: string): void {

@@ -1,0 +1,81 @@
+import type { PageCore } from './core.js';
+
+/** Hands over, and forgets, the files that the daemon staged under a key. */
+export type TakeFiles = (key: string) => File[];
+
+export function transferOf(files: File[]): DataTransfer {
+  const transfer = new DataTransfer();
+  for (const file of files) transfer.items.add(file);
+  return transfer;
+}
+
+function announceChoice(input: HTMLInputElement): void {
+  input.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  input.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+function elementAt(x: number, y: number): Element | null {
+  let element = document.elementFromPoint(x, y);
+  for (let inner; (inner = element?.shadowRoot?.elementFromPoint(x, y)) && inner !== element;) element = inner;
+  return element;
+}
+
+/** Holds a person's files out of the page's reach until they are chosen, dropped or pasted. */
+export function receiveFiles({ calls }: PageCore): TakeFiles {
+  const staged = new Map<string, File[]>();
+  const chunks = new Map<string, Blob[]>();
+  const take: TakeFiles = (key) => {
+    const files = staged.get(key) ?? [];
+    staged.delete(key);
+    chunks.delete(key);
+    return files;
+  };
+
+  calls.stageInput = (key: string, input: HTMLInputElement) => {
+    const files = [...(input.files ?? [])];
+    staged.set(key, files);
+    return files.map(({ size }) => size);
+  };
+  calls.stageChunk = (key: string, base64: string) => {
+    const bytes = (Uint8Array as unknown as { fromBase64(text: string): BlobPart }).fromBase64(base64);
+    chunks.set(key, [...(chunks.get(key) ?? []), new Blob([bytes])]);
+  };
+  /** Replaces an unreadable file with the chunks that came for it, and keeps the type that its name implied. */
+  calls.replaceStaged = (key: string, index: number, name: string) => {
+    const files = staged.get(key) ?? [];
+    files[index] = new File(chunks.get(key) ?? [], name, { type: files[index]?.type });
+    staged.set(key, files);
+    chunks.delete(key);
+  };
+  calls.unstage = (key: string) => void take(key);
+  calls.fillInput = (key: string, input: HTMLInputElement) => void (input.files = transferOf(take(key)).files);
+  calls.announceChoice = announceChoice;
+  calls.elementAt = elementAt;
+
+  /** Returns whether anything took the files. A real drag is not used, since Chromium opens a file that no page takes. */
+  calls.drop = (key: string, clientX: number, clientY: number): boolean => {
+    const files = take(key);
+    const dataTransfer = transferOf(files);
+    const options = { dataTransfer, clientX, clientY, bubbles: true, cancelable: true, composed: true };
+    // The element is found anew each time, since a page may cover itself with a drop zone when a drag enters.
+    const isTaken = (type: string): boolean =>
+      elementAt(clientX, clientY)?.dispatchEvent(new DragEvent(type, options)) === false;
+    isTaken('dragenter');
+    const isZone = isTaken('dragover');
+    const input = elementAt(clientX, clientY);
+    const fitsInput =
+      input instanceof HTMLInputElement &&
+      input.matches('[type=file]:enabled:not([webkitdirectory])') &&
+      (input.multiple || files.length === 1);
+    if (!isZone && !fitsInput) {
+      isTaken('dragleave');
+      return false;
+    }
+    if (!isTaken('drop') && fitsInput) {
+      input.files = dataTransfer.files;
+      announceChoice(input);
+    }
+    return true;
+  };
+  return take;
+}
