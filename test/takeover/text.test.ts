@@ -104,7 +104,7 @@ describe('paste', () => {
   });
 
   test('of 2,000 lines keeps them apart in editable content', async () => {
-    await show('<div contenteditable style="white-space: pre-wrap"></div>');
+    await show('<div contenteditable style="white-space: pre-wrap; min-height: 300px"></div>');
     await pasteInto(remote.locator('div'), lines);
     await remote.waitForFunction(`document.activeElement.textContent.includes(' 1999 ')`);
     // `innerText` counts an empty paragraph twice.
@@ -140,7 +140,7 @@ describe('paste', () => {
     }, html);
 
   test('of rich text keeps its formatting in an editor, runs none of it, and is plain in a field', async () => {
-    await show('<div contenteditable></div><input>');
+    await show('<div contenteditable style="height: 300px"></div><input>');
     await copyItem('<b>bold</b><img src="data:," onerror="events.push(1)"><style>body { color: red }</style>');
     for (const selector of ['div', 'input']) {
       await viewer.click(remote.locator(selector));
@@ -151,7 +151,9 @@ describe('paste', () => {
   });
 
   test('of an image reaches the page before the next key, or is explained', async () => {
-    await show('<div contenteditable onpaste="events.push(event.clipboardData.files[0].type)"></div><input>');
+    await show(
+      '<div contenteditable style="height: 300px" onpaste="events.push(event.clipboardData.files[0].type)"></div><input>',
+    );
     await copyItem();
     await viewer.click(remote.locator('div'));
     await press('ControlOrMeta+v', '!');

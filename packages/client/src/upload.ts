@@ -75,6 +75,7 @@ export async function sendFiles(
   const total = files.reduce((sum, file) => sum + file.size, 0);
   const urls = await requestUrls(client, request, files);
   let done = 0;
+  onProgress?.(0);
   for (const [index, file] of files.entries()) {
     const url = client.fileUrl(urls[index]);
     if (!url) throw new StreamError('upload', 'The server gave no address for the file.');

@@ -8,11 +8,12 @@ import { startSite } from '../site.ts';
 import { startViewerBrowser } from '../viewer.ts';
 
 export const LIMIT = 2 ** 20;
-export const REPORT = randomBytes(200_000);
+// More than CDP is asked to carry in one piece.
+export const REPORT = randomBytes(600_000);
 
 const FORM = `<!doctype html><title>Form</title>
   <input id="one" type="file" accept=".png"><input id="many" type="file" multiple><button>Detached</button>
-  <input id="folder" type="file" webkitdirectory><p id="zone">Drop here</p><p id="plain">Not here</p>
+  <p><input id="folder" type="file" webkitdirectory></p><p id="zone">Drop here</p><p id="plain">Not here</p>
   <script>
     const hex = (bytes) => [...new Uint8Array(bytes)].map((byte) => byte.toString(16).padStart(2, '0')).join('');
     const summarise = async (file) => [file.webkitRelativePath || file.name, hex(await crypto.subtle.digest('SHA-256', await file.arrayBuffer()))];
@@ -38,7 +39,7 @@ export function useSiteAndViewers() {
         response
           .writeHead(200, { 'Content-Type': 'text/html' })
           .end(
-            `<iframe width="900" style="margin:60px" src="${site.url.replace('127.0.0.1', 'localhost')}/form"></iframe>`,
+            `<iframe width="900" height="300" style="margin:60px" src="${site.url.replace('127.0.0.1', 'localhost')}/form"></iframe>`,
           ),
       '/link': `<body style="margin:0"><a style="display:block;height:100px">Download</a>
       <script>document.querySelector('a').href = '/file' + location.search</script>`,

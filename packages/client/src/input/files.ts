@@ -7,7 +7,7 @@ const FOLDER_DROPPED = 'A folder cannot be dropped. Choose it with the page’s 
 
 export type PasteFiles = (message: ClientMessages['paste'], files: File[]) => void;
 
-/** What `fileInput` returns, for the `files` option of `bindInput`. */
+/** What `fileInput` returns, for the `files` option of `bindInput`. Its argument is private to the two. */
 export type FileInput = (binding: never) => unknown;
 
 /**

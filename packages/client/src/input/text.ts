@@ -70,10 +70,14 @@ export function bindText(binding: Binding, sink: HTMLInputElement, pasteFiles?: 
     const [text, html] = ['text/plain', 'text/html'].map((type) => data.getData(type));
     const files = [...data.files];
     const message = { type: 'paste' as const, id: 0, text, html, files: [] };
+    const spare = files.length * FILE_ENTRY_BYTES;
     if (client.supports('files.2')) {
-      if (!fits(message, files.length * FILE_ENTRY_BYTES)) report(FORMATTING_LOST);
-      else if (files.length && pasteFiles) return pasteFiles(message, files);
-      else if (html && text) return binding.send(message);
+      if (html && !fits(message, spare)) {
+        message.html = '';
+        report(FORMATTING_LOST);
+      }
+      if (files.length && pasteFiles && fits(message, spare)) return pasteFiles(message, files);
+      if (message.html && (text || !files.length)) return binding.send(message);
     }
     if (text) sendText('paste', text);
     else if (files.length) report(NO_FILES);

@@ -64,9 +64,9 @@ export class InputController implements ClientController {
   render(): View {
     const { client } = this.host;
     if (this.#sent !== undefined)
-      return html`<label class="card toast keyboard" part="notice"
-        >${words('sending', 'Sending')}<progress value=${this.#sent}></progress
-      ></label>`;
+      return html`<div class="card toast keyboard" part="notice">
+        <label class="grow">${words('sending', 'Sending to the page…')}<progress value=${this.#sent}></progress></label>
+      </div>`;
     const mayNeedKeyboard = client?.latest.focus?.field || !client?.supports('text.1');
     if (!this.#touched || !this.#binding || !mayNeedKeyboard) return nothing;
     return html`<button

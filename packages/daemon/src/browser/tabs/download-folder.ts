@@ -1,8 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { createWriteStream } from 'node:fs';
-import { mkdir, rm, statfs } from 'node:fs/promises';
+import { mkdir, rm, statfs, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { Problem } from '../../errors.js';
 import { describeLimit, LIMITS } from '../../limits.js';
 
@@ -29,7 +27,7 @@ export class DownloadFolder {
     const path = join(this.path, randomUUID());
     try {
       await mkdir(this.path, { recursive: true });
-      await pipeline(limited, createWriteStream(path));
+      await writeFile(path, limited());
       return path;
     } catch (error) {
       await rm(path, { force: true });
