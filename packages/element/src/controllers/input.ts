@@ -1,4 +1,6 @@
-import { bindInput, type InputBinding, type StreamClient, type StreamError } from '@browser-stream/client';
+import { bindInput, fileInput, type InputBinding, type StreamClient, type StreamError } from '@browser-stream/client';
+import { html, nothing } from 'lit';
+import { words, type View } from '../views/parts.js';
 import { find, isInteractive, type ClientController, type Host } from './host.js';
 
 /** Binds input to the canvas while this viewer may drive. */
@@ -7,6 +9,8 @@ export class InputController implements ClientController {
   pointed = false;
   #binding?: InputBinding;
   #touched = false;
+  /** The share of dropped or pasted files that has been sent. */
+  #sent?: number;
 
   constructor(
     private readonly host: Host,
@@ -27,7 +31,13 @@ export class InputController implements ClientController {
   hostUpdated(): void {
     const { host, onError } = this;
     if (!host.client || !isInteractive(host)) return this.detach();
-    this.#binding ??= bindInput(find<HTMLCanvasElement>(host, 'canvas')!, host.client, { onError });
+    this.#binding ??= bindInput(find<HTMLCanvasElement>(host, 'canvas')!, host.client, {
+      onError,
+      files: fileInput((share) => {
+        this.#sent = share;
+        host.requestUpdate();
+      }),
+    });
   }
 
   /** Returns false if there is no input to focus. */
@@ -57,5 +67,13 @@ export class InputController implements ClientController {
 
   showKeyboard(): void {
     this.#binding?.showKeyboard();
+  }
+
+  /** The progress of files that were dropped or pasted. */
+  render(): View {
+    if (this.#sent === undefined) return nothing;
+    return html`<div class="card toast keyboard" part="notice">
+      <label class="grow">${words('sending', 'Sending to the page…')}<progress value=${this.#sent}></progress></label>
+    </div>`;
   }
 }
