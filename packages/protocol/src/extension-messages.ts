@@ -57,6 +57,15 @@ export const promptSchema = v.variant('kind', [
     accept: string,
     directory: optionalBoolean,
   }),
+  // A question of the browser's own. Only a viewer with `prompts.2` gets it.
+  v.object({
+    kind: v.literal('question'),
+    id: count,
+    origin: string,
+    topic: string,
+    message: string,
+    choices: v.optional(v.array(string)),
+  }),
 ]);
 /** Browser UI that is missing from the picture, for the viewer to draw. */
 export type Prompt = v.InferOutput<typeof promptSchema>;
@@ -88,7 +97,7 @@ export const extensionServerFields = {
     timestamp: number,
   },
   pong: { sentAt: number, timestamp: number },
-  notice: { code: string, message: string, count: optionalCount, popupId: optionalCount },
+  notice: { code: string, message: string, detail: optionalString, count: optionalCount, popupId: optionalCount },
   video_status: { available: boolean, reason: optionalString },
   cursor: { cursor: string },
   focus: { field: v.nullable(focusedField) },

@@ -6,7 +6,10 @@ import type { PictureSettings } from './picture-settings.js';
 import { TabFeed } from './tab-feed.js';
 import type { Viewer } from './viewer.js';
 
-const promptOf = (tab: Tab | undefined): ServerMessage[] => [{ type: 'prompt', prompt: tab?.prompts.current ?? null }];
+function promptOf(tab: Tab | undefined, viewer: Viewer): ServerMessage[] {
+  const prompt = tab?.prompts.current ?? null;
+  return [{ type: 'prompt', prompt: prompt?.kind === 'question' && !viewer.has('prompts.2') ? null : prompt }];
+}
 const navigationOf = (tab: Tab | undefined): ServerMessage[] =>
   tab ? [{ type: 'navigation', ...tab.navigation.state }] : [];
 const focusOf = (tab: Tab | undefined): ServerMessage[] => [
@@ -17,8 +20,10 @@ const focusOf = (tab: Tab | undefined): ServerMessage[] => [
 /** Tells a viewer everything about a tab that is not in its picture. With no tab, it takes back what was told before. */
 export function describeTab(viewer: Viewer, tab: Tab | undefined): void {
   for (const describe of [navigationOf, focusOf, promptOf])
-    for (const message of describe(tab)) viewer.setState(message);
+    for (const message of describe(tab, viewer)) viewer.setState(message);
 }
+
+export const takesQuestions = (viewer: Viewer): boolean => viewer.role === 'control' && viewer.has('prompts.2');
 
 export function sendUrl(viewer: Viewer, { url }: Tab): void {
   viewer.send({ type: 'url', url, timestamp: Date.now() }, 'url');
@@ -35,8 +40,8 @@ export class TabStream {
     { browser, clock, log }: SessionContext,
     pictures: PictureSettings,
   ) {
-    const share = (describe: (tab: Tab) => ServerMessage[]) => (): void => {
-      for (const message of describe(tab)) for (const viewer of this.viewers) viewer.setState(message);
+    const share = (describe: (tab: Tab, viewer: Viewer) => ServerMessage[]) => (): void => {
+      for (const viewer of this.viewers) for (const message of describe(tab, viewer)) viewer.setState(message);
     };
     const passOn = consoleFeed(this.viewers, clock);
     this.feed = new TabFeed(tab.screencast, pictures, () => browser.video.warm(), log);
@@ -44,6 +49,7 @@ export class TabStream {
       tab.navigation.on('state', share(navigationOf)),
       tab.focus.on('change', share(focusOf)),
       tab.prompts.on('change', share(promptOf)),
+      tab.questions.addAudience(() => [...this.viewers].some(takesQuestions)),
       tab.on('navigated', () => this.viewers.forEach((viewer) => sendUrl(viewer, tab))),
       tab.on('notice', (notice) => this.viewers.forEach((viewer) => viewer.send({ type: 'notice', ...notice }))),
       browser.console.on('line', (source, line) => source === tab && passOn(line)),

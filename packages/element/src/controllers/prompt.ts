@@ -3,7 +3,7 @@ import type { Prompt } from '@browser-stream/protocol';
 import { html, nothing } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import { announce, type PromptDetail } from '../events.js';
-import { authView, dialogView } from '../views/dialog.js';
+import { authView, dialogView, questionView } from '../views/dialog.js';
 import { FileView } from '../views/file.js';
 import { words, type PromptView, type View } from '../views/parts.js';
 import { pickerView } from '../views/picker.js';
@@ -43,8 +43,9 @@ export class PromptController implements ClientController {
     const hasFocus = this.#hasFocus;
     const root = find(host, '.prompt');
     const kind = this.#current?.prompt.kind;
+    const isModal = kind === 'dialog' || kind === 'auth' || kind === 'question';
     // The next keys were meant for the page. They go to the dialog's frame, where they press nothing, until a pause.
-    if (this.#justOpened && root && hasFocus && this.typing.isTyping && (kind === 'dialog' || kind === 'auth'))
+    if (this.#justOpened && root && hasFocus && this.typing.isTyping && isModal)
       return root.focus({ preventScroll: true });
     if (this.#justOpened && root) this.#current?.view?.opened?.(root, hasFocus);
     if (this.#justOpened && root && hasFocus && !find(host, '.prompt :focus')) this.focus();
@@ -110,6 +111,8 @@ export class PromptController implements ClientController {
         return dialogView(prompt, detail);
       case 'auth':
         return authView(prompt, detail);
+      case 'question':
+        return questionView(prompt, detail);
       case 'picker':
         return pickerView(prompt, detail, client);
       case 'select':

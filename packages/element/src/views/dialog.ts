@@ -59,3 +59,24 @@ export function authView({ origin }: Prompt & { kind: 'auth' }, detail: PromptDe
     <div class="actions">${cancelAndOk(detail.cancel)}</div>`;
   return { render: () => modal('dialog', html`<bdi>${origin}</bdi>`, body, detail, detail.accept) };
 }
+
+/** A question of the browser's own. Its `message` is the daemon's, in English, for any topic that a host has no words for. */
+export function questionView(
+  { origin, topic, message, choices }: Prompt & { kind: 'question' },
+  detail: PromptDetail,
+): PromptView {
+  const body = html`<p id="message">${words(topic, message)}</p>
+    ${choices?.map(
+      (choice, index) =>
+        html`<button type="button" class="choice" part="button" @click=${() => detail.accept({ index })}>
+          <bdi>${choice}</bdi>
+        </button>`,
+    )}
+    <div class="actions">
+      <button type="button" part="button" data-focus @click=${() => detail.cancel()}>
+        ${words('cancel', 'Cancel')}
+      </button>
+      ${choices ? nothing : html`<button class="primary" part="button">${words('ok', 'OK')}</button>`}
+    </div>`;
+  return { render: () => modal('alertdialog', html`<bdi>${origin}</bdi>`, body, detail, () => detail.accept()) };
+}

@@ -253,6 +253,12 @@ export const viewStyles = css`
   .dialog input {
     min-width: 0;
   }
+  .choice {
+    display: block;
+    overflow: hidden;
+    text-align: start;
+    text-overflow: ellipsis;
+  }
   .problem {
     color: light-dark(#b3261e, #ffb4ab);
   }

@@ -16,6 +16,8 @@ export interface Connection {
   only?: boolean;
   /** Whether a page needs a click or a key press to open a popup. */
   blocksPopups: boolean;
+  /** Whether the browser drops a link to an app without opening its dialog. */
+  dropsAppLinks?: boolean;
   /** Whether the browser runs on macOS, whose shortcuts differ. */
   isMac: boolean;
   /** Chromium's major version. */

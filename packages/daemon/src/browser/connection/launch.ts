@@ -5,6 +5,8 @@ import { chromium } from 'playwright-core';
 import { describeError, unlessMissing } from '../../errors.js';
 import type { Size } from '../../size.js';
 import { Cdp } from '../cdp.js';
+import { environmentWithoutApps } from '../questions/no-apps.js';
+import { wrapEveryPage } from '../questions/requests.js';
 import { identifyBrowser, type Connector } from './connection.js';
 import { findBrowser } from './find-browser.js';
 import { temporaryProfile } from './profile.js';
@@ -63,9 +65,11 @@ export function launcher({
     const profile = settings.profile ? resolve(settings.profile) : await temporaryProfile(scratch);
     const portFile = join(profile, 'DevToolsActivePort');
     await rm(portFile, { force: true });
+    const env = await environmentWithoutApps(scratch, log);
     const context = await chromium
       .launchPersistentContext(profile, {
         executablePath,
+        env,
         viewport: null,
         colorScheme: null,
         artifactsDir: join(scratch, 'artifacts'),
@@ -94,9 +98,11 @@ export function launcher({
       if (singleton) await removeSingleton(singleton).catch(log.unexpected("removing the browser's socket"));
     };
     try {
+      await wrapEveryPage(context);
       const cdp = new Cdp(await context.browser()!.newBrowserCDPSession(), log);
       const cdpUrl = cdpPort ? await readCdpUrl(portFile) : undefined;
-      return { kind: 'launched', context, lost, cdp, cdpUrl, blocksPopups, ...(await identifyBrowser(cdp)), close };
+      const traits = { blocksPopups, dropsAppLinks: Boolean(env), ...(await identifyBrowser(cdp)) };
+      return { kind: 'launched', context, lost, cdp, cdpUrl, ...traits, close };
     } catch (error) {
       await close();
       throw explain(error, executablePath);

@@ -26,7 +26,7 @@ function kindsCausedBy({ type, eventType }: InputMessage): readonly AgentInput['
 }
 
 /** Sends viewers' input to one tab, and notices input that came from elsewhere. The caller keeps it in order. */
-export class TabInput extends Emitter<{ byAgent: [AgentInput] }> {
+export class TabInput extends Emitter<{ byAgent: [AgentInput]; dispatched: [InputMessage] }> {
   /** Whether the page's latest click or key press went into a text field. */
   wasTextEntry = false;
   readonly #preparations = new Map<string, () => Promise<unknown>>();
@@ -64,6 +64,7 @@ export class TabInput extends Emitter<{ byAgent: [AgentInput] }> {
       // Chromium refuses events that make no sense, such as the end of a touch that never began.
       this.log.debug('The browser refused an input event', { type: message.type, error }),
     );
+    this.emit('dispatched', message);
   }
 
   enterText({ action, text }: ClientMessages['input_text']): Promise<unknown> {

@@ -4,3 +4,5 @@
 export const FRAME_SCRIPT: string;
 /** `video-encoder.ts`, which runs in the hidden page. */
 export const VIDEO_SCRIPT: string;
+/** `wrappers.ts`, which runs in the page's own world. It declares a variable of this name that has its exports. */
+export const WRAPPERS_SCRIPT: string;

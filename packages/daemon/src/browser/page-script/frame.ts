@@ -1,4 +1,5 @@
 // The script that runs in an isolated world of every frame.
+import { watchAppLinks } from './app-links.js';
 import { watchClipboard } from './clipboard.js';
 import { createCore, type PageCore } from './core.js';
 import { watchCursor } from './cursor.js';
@@ -6,6 +7,7 @@ import { watchFocus } from './focus.js';
 import { watchInput } from './input.js';
 import { REPORT_BINDING } from './names.js';
 import { watchPickers } from './pickers.js';
+import { watchRequests } from './requests.js';
 import { watchView } from './view.js';
 
 const world = globalThis as { core?: PageCore; [REPORT_BINDING]?: (json: string) => void };
@@ -14,4 +16,6 @@ const world = globalThis as { core?: PageCore; [REPORT_BINDING]?: (json: string)
 if (!world.core) {
   const core = (world.core = createCore((json) => world[REPORT_BINDING]?.(json)));
   for (const watch of [watchInput, watchCursor, watchFocus, watchClipboard, watchPickers, watchView]) watch(core);
+  watchRequests(core);
+  watchAppLinks(core);
 }

@@ -74,7 +74,12 @@ async function askIfRefused(response: Response, tabs: TabList): Promise<void> {
   const url = response.url();
   tab?.prompts.ask(
     { kind: 'auth', origin: originOf(url) },
-    { answer: async (answer) => answer.accept && loadWithCredentials(tab, frame!, url, answer) },
+    {
+      answer: async (answer) =>
+        answer.accept
+          ? loadWithCredentials(tab, frame!, url, answer)
+          : tab.questions.tell('sign-in-cancelled', originOf(url)),
+    },
   );
 }
 

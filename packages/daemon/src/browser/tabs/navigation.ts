@@ -24,12 +24,12 @@ const CLOSE_TRIES = 12;
 const HARMLESS = ['net::ERR_ABORTED', 'net::ERR_INVALID_AUTH_CREDENTIALS'];
 
 // A blank page that always gets a process of its own. Back and Forward pass over it.
-const STEPPING_STONE = 'data:text/html,';
+export const STEPPING_STONE = 'data:text/html,';
 
 const addressOf = (frame: { url: string; urlFragment?: string; unreachableUrl?: string }): string =>
   frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? '');
 
-function withoutSteppingStones({ entries, currentIndex }: History): History {
+export function withoutSteppingStones({ entries, currentIndex }: History): History {
   const isPage = ({ url }: { url: string }): boolean => url !== STEPPING_STONE;
   return {
     entries: entries.filter(isPage),

@@ -12,6 +12,7 @@ import { Dialogs } from '../prompts/dialogs.js';
 import { watchFileChoosers } from '../prompts/file-chooser.js';
 import { watchPickers } from '../prompts/pickers.js';
 import { Prompts } from '../prompts/prompts.js';
+import { Questions } from '../questions/questions.js';
 import { FrameSessions } from './frame-sessions.js';
 import { Navigation } from './navigation.js';
 import { Popups, type OpenRequest } from './popups.js';
@@ -22,6 +23,8 @@ import { Worlds } from './worlds.js';
 export interface TabNotice {
   code: string;
   message: string;
+  /** The part of the message that varies, such as a scheme. */
+  detail?: string;
   popupId?: number;
 }
 
@@ -74,6 +77,7 @@ export class Tab extends Emitter<TabEvents> {
   readonly dialogs: Dialogs;
   readonly popups: Popups;
   readonly navigation: Navigation;
+  readonly questions: Questions;
   readonly screencast: Screencast;
   readonly #awakeFor = new Set<string>();
 
@@ -97,6 +101,7 @@ export class Tab extends Emitter<TabEvents> {
     this.dialogs = new Dialogs(this);
     this.popups = new Popups(this);
     this.navigation = new Navigation(this);
+    this.questions = new Questions(this);
     this.screencast = new Screencast(cdp, connection.version, log);
     this.screencast.on('running', (running) => this.setAwake('watched', running));
     watchPickers(this);

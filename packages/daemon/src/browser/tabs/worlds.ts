@@ -46,7 +46,7 @@ export type Report = Record<string, unknown>;
 export class Worlds extends Emitter<{ report: [World, Report]; gone: [World] }> {
   all: World[] = [];
   // Worlds of the same name are one world, and another daemon may be, or have been, on the same browser.
-  readonly #name = `browser-stream-${randomUUID()}`;
+  readonly name = `browser-stream-${randomUUID()}`;
 
   constructor(private readonly frames: FrameSessions) {
     super(frames.log);
@@ -69,7 +69,7 @@ export class Worlds extends Emitter<{ report: [World, Report]; gone: [World] }> 
     const { cdp } = session;
     const withId = (contextId: number) => (world: World) => world.session === session && world.contextId === contextId;
     cdp.on('Runtime.executionContextCreated', ({ context: { id, name, auxData } }) => {
-      if (name === this.#name) this.all.push(new World(session, auxData?.frameId ?? '', id, this.frames));
+      if (name === this.name) this.all.push(new World(session, auxData?.frameId ?? '', id, this.frames));
     });
     cdp.on('Runtime.executionContextDestroyed', ({ executionContextId }) => this.#forget(withId(executionContextId)));
     cdp.on('Runtime.executionContextsCleared', () => this.#forget((world) => world.session === session));
@@ -77,10 +77,10 @@ export class Worlds extends Emitter<{ report: [World, Report]; gone: [World] }> 
       const world = name === REPORT_BINDING && this.all.find(withId(executionContextId));
       if (world) this.emit('report', world, JSON.parse(payload) as Report);
     });
-    cdp.post('Runtime.addBinding', { name: REPORT_BINDING, executionContextName: this.#name });
+    cdp.post('Runtime.addBinding', { name: REPORT_BINDING, executionContextName: this.name });
     cdp.post('Page.addScriptToEvaluateOnNewDocument', {
       source: FRAME_SCRIPT,
-      worldName: this.#name,
+      worldName: this.name,
       runImmediately: true,
     });
   }

@@ -5,6 +5,7 @@ import { Problem } from '../../errors.js';
 import type { Actions } from '../actions.js';
 import type { SessionContext } from '../context.js';
 import { reportFailure } from '../report-failure.js';
+import { takesQuestions } from '../tab-stream.js';
 import type { Viewer } from '../viewer.js';
 import type { Views } from '../views.js';
 
@@ -39,8 +40,11 @@ export class Toolbar {
     const { navigation } = tab;
     if (action === 'stop')
       this.actions.enqueue(viewer, tab, type, { kind: 'escape', weight: 0, run: async () => navigation.stop() });
-    else if (action === 'reload') this.#leavePage(viewer, tab, type, () => navigation.reload());
-    else this.#leavePage(viewer, tab, type, () => navigation.step(action === 'back' ? -1 : 1, checkAllowed));
+    else {
+      const by = ({ back: -1, reload: 0, forward: 1 } as const)[action];
+      const go = (): Promise<void> => (by ? navigation.step(by, checkAllowed) : navigation.reload());
+      this.#leavePage(viewer, tab, type, () => tab.questions.resubmission.confirm(by, takesQuestions(viewer), go));
+    }
   }
 
   /** Resolves when the viewer is on the new tab. */

@@ -1,0 +1,88 @@
+import type { Request } from 'playwright-core';
+import { within } from '../../timing/within.js';
+import { withoutSteppingStones } from '../tabs/navigation.js';
+import type { Tab } from '../tabs/tab.js';
+
+// For a viewer that cannot be asked, to repeat the command within this time is to say yes.
+const REPEAT_MS = 10_000;
+const ARRIVAL_WAIT_MS = 5000;
+
+/** Asks before a viewer's Reload, Back or Forward sends a form again. CDP's own commands never ask. */
+export class Resubmission {
+  /** For each entry of the history that we saw load, the id of its document if that came from a POST. */
+  readonly #posts = new Map<number, string | undefined>();
+  #requestIsPost = false;
+  #currentPost?: string;
+  #isMissingFromCache = false;
+  #recorded: Promise<unknown> = Promise.resolve();
+  #warned?: { entryId: number; at: number };
+
+  constructor(private readonly tab: Tab) {
+    const { page, cdp, log, targetId } = tab;
+    // Each step of a redirect is a request of its own, so the last one says how the page was fetched.
+    const onRequest = log.guard('reading a request', (request: Request) => {
+      if (request.isNavigationRequest() && !request.serviceWorker() && request.frame() === page.mainFrame())
+        this.#requestIsPost = request.method() === 'POST';
+    });
+    page.on('request', onRequest);
+    tab.on('closed', () => page.off('request', onRequest));
+    cdp.on('Page.frameNavigated', ({ frame, type }) => {
+      if (frame.parentId) return;
+      this.#isMissingFromCache = this.#requestIsPost && Boolean(frame.unreachableUrl);
+      this.#currentPost = this.#requestIsPost ? frame.loaderId : undefined;
+      this.#requestIsPost = false;
+      // A page that comes back from memory makes no request, and is what it was before.
+      if (type !== 'BackForwardCacheRestore') this.#record();
+    });
+    cdp.on('Page.navigatedWithinDocument', ({ frameId, navigationType }) => {
+      if (frameId !== targetId) return;
+      // Sites rewrite the entry for this very purpose: the browser then reloads it with a GET.
+      if (navigationType === 'historyApi') this.#currentPost = undefined;
+      this.#record({ onlyIfNew: navigationType !== 'historyApi' });
+    });
+  }
+
+  /** Runs `go`, which moves `by` entries, now or once the person agrees. It does not wait for them. */
+  async confirm(by: -1 | 0 | 1, canBeAsked: boolean, go: () => Promise<void>): Promise<void> {
+    const { cdp, questions, log } = this.tab;
+    await this.#recorded;
+    const history = await cdp.attempt('Page.getNavigationHistory');
+    if (!history) return go();
+    const { entries, currentIndex } = withoutSteppingStones(history);
+    const entry = history.entries.find(({ id }) => id === entries[currentIndex + by]?.id);
+    if (!entry) return go();
+    const post = this.#posts.get(entry.id);
+    // Of an entry from before our time, all that is known is whether a form led to it.
+    const isPost = this.#posts.has(entry.id) ? post !== undefined : entry.transitionType === 'form_submit';
+    const staysInDocument = by !== 0 && post !== undefined && post === this.#posts.get(entries[currentIndex]?.id);
+    if (!isPost || staysInDocument) return go();
+
+    if (canBeAsked) {
+      const asked = questions.ask('resubmit', { url: entry.url });
+      return void asked.then((yes) => yes && this.#resend(by, go)).catch(log.unlessGone('sending a form again'));
+    }
+    const isRepeated = this.#warned?.entryId === entry.id && performance.now() - this.#warned.at < REPEAT_MS;
+    this.#warned = isRepeated ? undefined : { entryId: entry.id, at: performance.now() };
+    if (isRepeated) this.#resend(by, go).catch(log.unlessGone('sending a form again'));
+    else questions.tell('resubmit-unconfirmed');
+  }
+
+  /** Back and Forward look only in the cache, and show an error page if the answer is not there. */
+  async #resend(by: number, go: () => Promise<void>): Promise<void> {
+    const { navigation } = this.tab;
+    const arrived = navigation.nextDocument().then(() => true);
+    await go();
+    if (by && (await within(ARRIVAL_WAIT_MS, arrived)) && this.#isMissingFromCache) await navigation.reload();
+  }
+
+  #record({ onlyIfNew = false } = {}): void {
+    const post = this.#currentPost;
+    this.#recorded = this.tab.cdp.attempt('Page.getNavigationHistory').then((history) => {
+      if (!history) return;
+      const { entries, currentIndex } = history;
+      const entryId = entries[currentIndex]?.id;
+      if (!onlyIfNew || !this.#posts.has(entryId)) this.#posts.set(entryId, post);
+      for (const known of this.#posts.keys()) if (!entries.some(({ id }) => id === known)) this.#posts.delete(known);
+    });
+  }
+}
