@@ -249,8 +249,8 @@ export class BrowserStreamElement extends LitElement {
           ${this.controls ? nothing : tabHints(this)} ${roleView(this.client)} ${recordingView(this.client)}
           ${this.#zoom.render()}
         </div>
-        ${this.#touchBar.render()} ${statusView(this.#connection)} ${this.#tray.render()} ${this.#find.render()}
-        ${this.#hints.render()} ${this.#menu.render()} ${this.#prompt.render()}
+        ${this.#touchBar.render()} ${input.render()} ${statusView(this.#connection)} ${this.#tray.render()}
+        ${this.#find.render()} ${this.#hints.render()} ${this.#menu.render()} ${this.#prompt.render()}
       </div>
     </div>`;
   }

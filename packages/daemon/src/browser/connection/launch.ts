@@ -5,6 +5,8 @@ import { chromium } from 'playwright-core';
 import { describeError, unlessMissing } from '../../errors.js';
 import type { Size } from '../../size.js';
 import { Cdp } from '../cdp.js';
+import { environmentWithoutApps } from '../questions/no-apps.js';
+import { wrapEveryPage } from '../questions/requests.js';
 import { identifyBrowser, type Connector } from './connection.js';
 import { findBrowser } from './find-browser.js';
 import { temporaryProfile } from './profile.js';
@@ -53,9 +55,8 @@ function explain(error: unknown, executablePath: string): Error {
  * On Linux, Chromium cuts a file's name at its first character outside ASCII unless its locale is an installed UTF-8
  * one. `LANGUAGE` keeps the language that the replaced locale would have chosen.
  */
-function utf8Environment(): NodeJS.ProcessEnv {
-  const { env, platform } = process;
-  if (platform !== 'linux') return env;
+function withUtf8(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  if (process.platform !== 'linux') return env;
   return { ...env, LC_ALL: 'C.UTF-8', LANGUAGE: env.LANGUAGE || env.LC_ALL || env.LC_MESSAGES || env.LANG };
 }
 
@@ -73,10 +74,11 @@ export function launcher({
     const profile = settings.profile ? resolve(settings.profile) : await temporaryProfile(scratch);
     const portFile = join(profile, 'DevToolsActivePort');
     await rm(portFile, { force: true });
+    const env = withUtf8((await environmentWithoutApps(scratch, log)) ?? process.env);
     const context = await chromium
       .launchPersistentContext(profile, {
         executablePath,
-        env: utf8Environment(),
+        env,
         viewport: null,
         colorScheme: null,
         artifactsDir: join(scratch, 'artifacts'),
@@ -105,9 +107,11 @@ export function launcher({
       if (singleton) await removeSingleton(singleton).catch(log.unexpected("removing the browser's socket"));
     };
     try {
+      await wrapEveryPage(context);
       const cdp = new Cdp(await context.browser()!.newBrowserCDPSession(), log);
       const cdpUrl = cdpPort ? await readCdpUrl(portFile) : undefined;
-      return { kind: 'launched', context, lost, cdp, cdpUrl, blocksPopups, ...(await identifyBrowser(cdp)), close };
+      const traits = { blocksPopups, dropsAppLinks: Boolean(env), ...(await identifyBrowser(cdp)) };
+      return { kind: 'launched', context, lost, cdp, cdpUrl, ...traits, close };
     } catch (error) {
       await close();
       throw explain(error, executablePath);

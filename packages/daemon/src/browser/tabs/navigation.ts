@@ -23,12 +23,12 @@ const CLOSE_TRIES = 12;
 const HARMLESS = ['net::ERR_ABORTED', 'net::ERR_INVALID_AUTH_CREDENTIALS'];
 
 // A blank page that always gets a process of its own. Back and Forward pass over it.
-const STEPPING_STONE = 'data:text/html,';
+export const STEPPING_STONE = 'data:text/html,';
 
 const addressOf = (frame: { url: string; urlFragment?: string; unreachableUrl?: string }): string =>
   frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? '');
 
-function withPagesOnly({ entries, currentIndex }: History): History {
+export function withPagesOnly({ entries, currentIndex }: History): History {
   // Every tab starts blank, which is no page to go back to.
   const isPage = ({ url }: { url: string }, index: number): boolean =>
     url !== STEPPING_STONE && !(index === 0 && url === 'about:blank' && currentIndex > 0);

@@ -28,15 +28,13 @@ export class PageTools {
     context.browser.tabs.on('added', (tab) => {
       tab.tools.menu.on('open', (menu) => askers.get(tab)?.send({ type: 'menu', ...menu }));
       tab.worlds.onReport('touch-use', (_world, { fingers, drags, pinches, taps }) =>
-        askers
-          .get(tab)
-          ?.send({
-            type: 'touch_use',
-            fingers: Number(fingers),
-            drags: Boolean(drags),
-            pinches: Boolean(pinches),
-            taps: Boolean(taps),
-          }),
+        askers.get(tab)?.send({
+          type: 'touch_use',
+          fingers: Number(fingers),
+          drags: Boolean(drags),
+          pinches: Boolean(pinches),
+          taps: Boolean(taps),
+        }),
       );
     });
   }
