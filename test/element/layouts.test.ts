@@ -1,0 +1,132 @@
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { daemon, first, pageRuns, show, site, useTabs } from '../support/rigs/tabs.ts';
+import { startViewerBrowser } from '../support/viewer.ts';
+
+const GALLERY = new URL('../../examples/layouts/index.html', import.meta.url);
+const TARGET =
+  '<button style="position:fixed;left:280px;top:200px;width:80px;height:80px" onclick="clicks++"></button>';
+
+let viewers;
+useTabs();
+beforeAll(async () => void (viewers = await startViewerBrowser()));
+afterAll(() => viewers?.close());
+
+async function open(options, src = daemon.url) {
+  const viewer = await viewers.open(src, { style: 'width:640px', ...options });
+  onTestFinished(viewer.close);
+  return viewer;
+}
+
+async function openGallery() {
+  const page = await viewers.browser.newPage({ viewport: { width: 1400, height: 1700 } });
+  onTestFinished(() => page.close());
+  const token = await daemon.createToken({ role: 'control' });
+  await page.goto(`${GALLERY}?${new URLSearchParams({ src: daemon.url, token })}`);
+  return page;
+}
+
+describe('the gallery', () => {
+  test('has an undistorted picture that takes a click in each layout', async () => {
+    await show(`${TARGET}<script>var clicks = 0</script>`);
+    const page = await openGallery();
+    const layouts = await page.locator('section').evaluateAll((all) => all.map(({ id }) => id));
+    expect(layouts).toHaveLength(12);
+    let clicks = 0;
+    for (const id of layouts) {
+      if (id === 'modal') await page.getByText('Open the modal').click();
+      const element = page.locator(`#${id} browser-stream`);
+      await expect.poll(() => element.evaluate((stream) => Boolean(stream.client.frame))).toBe(true);
+      const [box, picture] = [await element.boundingBox(), await element.locator('canvas').boundingBox()];
+      expect(picture.width, id).toBeGreaterThan(100);
+      expect(picture.width / picture.height, id).toBeCloseTo(640 / 480, 1);
+      expect(picture.height, id).toBeLessThanOrEqual(box.height + 1);
+      if (id === 'thumbnail') continue;
+      await element.locator('canvas').click();
+      await expect.poll(() => first.evaluate('clicks'), { message: id }).toBe(++clicks);
+    }
+  });
+
+  test('keeps a dialog usable, themed, and apart from the modal around it', async () => {
+    const page = await openGallery();
+    await pageRuns(first, 'window.answer = confirm("Sure?")');
+    const ok = (id) => page.locator(`#${id}`).getByRole('button', { name: 'OK' });
+    const style = await ok('themed').evaluate((button) => {
+      const { backgroundColor, fontFamily } = getComputedStyle(button);
+      return [backgroundColor, fontFamily];
+    });
+    expect(style).toEqual(['rgb(0, 128, 128)', 'monospace']);
+    const [button, strip] = [
+      await ok('strip').boundingBox(),
+      await page.locator('#strip browser-stream').boundingBox(),
+    ];
+    expect(button.y + button.height).toBeLessThanOrEqual(strip.y + strip.height);
+    await page.getByText('Open the modal').click();
+    await ok('modal').press('Escape');
+    await expect.poll(() => first.evaluate('window.answer')).toBe(false);
+    expect(await page.locator('dialog[open]').count()).toBe(1);
+  });
+});
+
+test('the element keeps its box when a popup of another shape opens', async () => {
+  await show(
+    `<button style="width:200px;height:200px" onclick="open('${site.url}/blue', '', 'width=500,height=700')">`,
+  );
+  const { page, click } = await open();
+  const box = () => page.locator('browser-stream').boundingBox();
+  const before = await box();
+  await click({ x: 100, y: 100 });
+  await page.waitForFunction('stream.client.frame.metadata.deviceWidth !== 640');
+  await page.waitForFunction('stream.client.tabs.find((tab) => tab.active).title === "blue"');
+  expect(await box()).toEqual(before);
+});
+
+test('an open list stays with its control when the element is resized', async () => {
+  await show('<select style="position:fixed;left:300px;top:100px;width:100px"><option>One<option>Two</select>');
+  const { page, click } = await open();
+  await click(first.locator('select'));
+  const left = () => expect.poll(async () => Math.round((await page.getByRole('listbox').boundingBox()).x));
+  await left().toBe(300);
+  await page.evaluate('stream.style.width = "960px"');
+  await left().toBe(450);
+});
+
+describe('a token', () => {
+  test('that is renewed, or given a new function, costs neither the connection nor a draft', async () => {
+    const { page } = await open();
+    const asked = [];
+    await page.exposeFunction('fetchToken', (name) => {
+      asked.push(name);
+      return daemon.createToken({ role: 'control', ttlMs: 4000 });
+    });
+    await page.evaluate('stream.token = () => fetchToken("first")');
+    await page.evaluate(
+      'var states = []; stream.addEventListener("stream-state", (event) => states.push(event.detail))',
+    );
+    await pageRuns(first, 'window.answer = prompt("Name?")');
+    await page.getByRole('textbox').last().fill('half typed');
+    await page.evaluate('stream.token = () => fetchToken("second")');
+    await expect.poll(() => asked.filter((name) => name === 'second').length).toBeGreaterThan(3);
+    await page.getByRole('button', { name: 'OK' }).click();
+    await expect.poll(() => first.evaluate('window.answer')).toBe('half typed');
+    expect(await page.evaluate('states')).toEqual([]);
+  });
+
+  test('that only views shows a badge, and leaves nothing of the page once it has expired', async () => {
+    const token = await daemon.createToken({ role: 'view', ttlMs: 5000 });
+    const { page, canvas } = await open({ attributes: `controls token="${token}"` });
+    await page.locator('[part~=view-only]').waitFor();
+    await page.waitForFunction('stream.state === "closed"');
+    expect(await page.evaluate('[stream.client.tabs, stream.client.frame]')).toEqual([[], undefined]);
+    expect(await canvas.evaluate((node) => node.getContext('2d').getImageData(9, 9, 1, 1).data[0])).toBe(0);
+  });
+});
+
+test('a canvas that lost its context is painted again', async () => {
+  const { canvas } = await open();
+  await canvas.evaluate((node) => {
+    node.getContext('2d').reset();
+    node.dispatchEvent(new Event('contextrestored'));
+  });
+  const red = () => canvas.evaluate((node) => node.getContext('2d').getImageData(300, 300, 1, 1).data[0]);
+  await expect.poll(red).toBeGreaterThan(200);
+});
