@@ -1,5 +1,7 @@
 import { copyFile, writeFile } from 'node:fs/promises';
 import { defineConfig } from 'vite';
+import { minifyTemplates } from './scripts/minify-templates.js';
+import { packTranslations } from './scripts/pack-translations.js';
 
 const NOTICES = 'browser-stream.licenses.md';
 
@@ -20,6 +22,8 @@ export default defineConfig({
     },
   },
   plugins: [
+    minifyTemplates(),
+    packTranslations(),
     {
       name: 'finish-one-file-element',
       apply: 'build',

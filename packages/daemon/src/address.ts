@@ -22,7 +22,8 @@ export function parseAddress(typed: string): URL {
   const address = hasScheme ? text : `${LOCAL_HOST.test(text) ? 'http' : 'https'}://${text}`;
   checkHostLength(address);
   if (FILE_PATH_OR_NUMBER.test(text) || !URL.canParse(address)) {
-    throw new Problem(`"${text.slice(0, 200)}" is not a URL. Write it like example.com or https://example.com/path.`);
+    const detail = text.slice(0, 200);
+    throw new Problem(`"${detail}" is not a URL. Write it like example.com or https://example.com/path.`, { detail });
   }
   return new URL(address);
 }

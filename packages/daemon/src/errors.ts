@@ -15,7 +15,15 @@ export class Refusal extends Error {
 }
 
 /** A failure that is no fault of ours, such as a mistyped address. Its message is for the person who asked. */
-export class Problem extends Error {}
+export class Problem extends Error {
+  /** The part of the message that varies, for a viewer that words it in another language. */
+  readonly detail?: string;
+
+  constructor(message: string, options?: ErrorOptions & { detail?: string }) {
+    super(message, options);
+    this.detail = options?.detail;
+  }
+}
 
 /** For `catch`: gives undefined for a file that does not exist, and throws any other error on. */
 export function unlessMissing(error: NodeJS.ErrnoException): undefined {

@@ -88,6 +88,7 @@ export const styles = css`
   .agent {
     translate: var(--_bs-pan);
     scale: var(--_bs-zoom);
+    direction: ltr;
   }
   canvas {
     width: min(100cqw, 100cqh * var(--_bs-ratio));

@@ -14,6 +14,7 @@ import { GestureController } from './controllers/gestures.js';
 import { HandoffController } from './controllers/handoff.js';
 import { HintsController } from './controllers/hints.js';
 import { InputController } from './controllers/input.js';
+import { LanguageController } from './controllers/language.js';
 import { MenuController } from './controllers/menu.js';
 import { PromptController } from './controllers/prompt.js';
 import { SizeController } from './controllers/size.js';
@@ -25,7 +26,9 @@ import { TypingController } from './controllers/typing.js';
 import { VisibilityController } from './controllers/visibility.js';
 import { ZoomController } from './controllers/zoom.js';
 import { announce, type ElementState } from './events.js';
+import type { Messages } from './messages/messages.js';
 import { words } from './views/parts.js';
+import { reportOf, say } from './views/say.js';
 import { obstacleOf, recordingView, roleView, statusView } from './views/status.js';
 import { tabHints } from './views/tabs.js';
 import { smallStyles } from './views/small.styles.js';
@@ -135,6 +138,12 @@ export class BrowserStreamElement extends LitElement {
   /** Whether the picture is scaled to the element (`contain`) or the remote viewport is sized to it (`resize`). */
   @property({ converter: (text) => keyword(text) ?? 'contain' }) fit: 'contain' | 'resize' = 'contain';
 
+  /** Replaces any of the strings, whatever the language. The rest follow the inherited `lang`. */
+  @property({ attribute: false }) messages: Partial<Messages> | undefined;
+
+  /** @internal */
+  readonly language: LanguageController = new LanguageController(this);
+
   readonly #visibility = new VisibilityController(this);
   readonly #box = new BoxController(this);
   readonly #zoom = new ZoomController(this);
@@ -232,8 +241,11 @@ export class BrowserStreamElement extends LitElement {
     };
     // A request for help shows these things in its own bar.
     const control = this.#handoff.isShown ? nothing : this.#control.render(!this.controls);
+    // A screen reader must not read English by the rules of a language that has no table.
+    const lang = this.language.translated || this.messages ? nothing : 'en';
     return html`<div
       class=${classMap(frame)}
+      lang=${lang}
       @pointerdown=${{ handleEvent: input.notePointer, capture: true }}
       @keydown=${keepInside}
       @keyup=${keepInside}
@@ -241,8 +253,8 @@ export class BrowserStreamElement extends LitElement {
     >
       ${this.controls ? this.#toolbar.render(control) : nothing} ${this.#handoff.render()}
       <div class=${classMap(stage)} part="stage" @click=${this.#control.noteClick} @focusout=${input.noteFocusLeft}>
-        <canvas part="screen" role="img" aria-label="Picture of the remote page"></canvas>
-        <div class="ring" aria-hidden="true"><span>${words('leave-hint', 'Shift+Esc to leave')}</span></div>
+        <canvas part="screen" role="img" aria-label=${say('picture')}></canvas>
+        <div class="ring" aria-hidden="true"><span>${words('leave-hint')}</span></div>
         ${this.hideAgent || stage.held || obstructed ? nothing : this.#agent.render()}
         ${this.controls ? nothing : control}
         <div class="badges" aria-live="polite">
@@ -256,7 +268,7 @@ export class BrowserStreamElement extends LitElement {
   }
 
   #report(error: StreamError): void {
-    this.#tray.notify(error.message);
+    this.#tray.notify(reportOf(error));
     announce(this, 'stream-error', error);
   }
 }

@@ -62,8 +62,8 @@ export class Viewer {
   }
 
   /** Tells the person why something that they asked for did not happen. */
-  notify(code: string, message: string): void {
-    this.send({ type: 'notice', code, message });
+  notify(code: string, message: string, values?: { detail?: string; count?: number }): void {
+    this.send({ type: 'notice', code, message, ...values });
   }
 
   /** Tells the viewer of console lines that it will never get. */

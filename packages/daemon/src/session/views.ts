@@ -3,6 +3,7 @@ import { TOO_MANY_TABS } from '../browser/tabs/tab-list.js';
 import type { Tab } from '../browser/tabs/tab.js';
 import { Emitter } from '../emitter.js';
 import { Problem } from '../errors.js';
+import { LIMITS } from '../limits.js';
 import { RateLimit } from '../timing/rate-limit.js';
 import type { SessionContext } from './context.js';
 import { overviewFor } from './overview.js';
@@ -47,7 +48,8 @@ export class Views extends Emitter<{ stoppedActing: [Viewer] }> {
     tabs.on('removed', (tab, opener) => this.#views.forEach(({ placement }) => placement.noteClosed(tab, opener)));
     const limitNotices = new RateLimit(0.1, 1);
     tabs.on('overLimit', () => {
-      if (limitNotices.take(1)) for (const viewer of this.#views.keys()) viewer.notify('tab-limit', TOO_MANY_TABS);
+      if (limitNotices.take(1))
+        for (const viewer of this.#views.keys()) viewer.notify('tab-limit', TOO_MANY_TABS, { count: LIMITS.tabs });
     });
   }
 

@@ -11,9 +11,9 @@ type Activity = ServerMessages['agent'];
 const SHOWN_MS = { pointer: 6000, action: 2000, speech: 8000 };
 
 function captionOf({ action, text }: Activity): View {
-  if (action === 'navigate') return html`${words('agent-opening', 'Opening')} <bdi>${text}</bdi>`;
-  if (action === 'type') return words('agent-typing', 'Typing');
-  return action === 'scroll' ? words('agent-scrolling', 'Scrolling') : words('agent-clicking', 'Clicking');
+  if (action === 'navigate') return html`${words('agent-opening')} <bdi>${text}</bdi>`;
+  if (action === 'type') return words('agent-typing');
+  return action === 'scroll' ? words('agent-scrolling') : words('agent-clicking');
 }
 
 /** Draws the agent's pointer, its clicks and a caption over the picture. */

@@ -10,8 +10,6 @@ type Person = ServerMessages['control']['people'][number];
 
 const MOST_FACES = 3;
 
-const nameOf = ({ id, user }: Person): string => user ?? `Viewer ${id}`;
-
 /** Shows who holds control and who else is there, with the button to take over or hand back. */
 export class ControlController implements ClientController {
   readonly #countdown: Countdown;
@@ -67,7 +65,7 @@ export class ControlController implements ClientController {
     };
     return html`<div class="control ${this.#isLow ? 'low' : ''}" part="control">
       ${people}<span class="who" role="status">${status}</span>${button}
-      ${isOverPicture ? iconButton('move', 'Move this bar', move) : nothing}
+      ${isOverPicture ? iconButton('move', 'move-this-bar', move) : nothing}
     </div>`;
   }
 
@@ -77,15 +75,15 @@ export class ControlController implements ClientController {
     const holderId = (control ?? handoff?.request)?.holder ?? null;
     const left = this.#countdown.until(client?.holdsControl ? control?.returnsAt : undefined);
     if (holderId === null || this.#hostDrawsIt) return nothing;
-    if (left) return html`${words('idle-warning', 'The agent resumes in')} <span aria-live="off">${left}</span>`;
+    if (left) return html`${words('idle-warning')} <span aria-live="off">${left}</span>`;
     const holder = control?.people.find(({ id }) => id === holderId);
-    let who = words('handoff-taken', 'Someone else has control');
-    if (client?.holdsControl) who = words('handoff-yours', 'You have control');
-    else if (holder?.user) who = html`<bdi>${holder.user}</bdi> ${words('has-control', 'has control')}`;
+    let who = words('handoff-taken');
+    if (client?.holdsControl) who = words('handoff-yours');
+    else if (holder?.user) who = html`<bdi>${holder.user}</bdi> ${words('has-control')}`;
     let note;
-    if (holder?.away) note = words('holder-away', 'reconnecting');
-    else if (control?.agent === 'paused') note = words('agent-paused', 'agent paused');
-    else if (control?.agent === 'working') note = words('agent-working', 'the agent is still working');
+    if (holder?.away) note = words('holder-away');
+    else if (control?.agent === 'paused') note = words('agent-paused');
+    else if (control?.agent === 'working') note = words('agent-working');
     return html`${who}${note ? html` · ${note}` : nothing}`;
   }
 
@@ -100,12 +98,10 @@ export class ControlController implements ClientController {
     };
     return html`${
         holds && control?.returnsAt
-          ? html`<button class="pill" part="button" @click=${takeOver}>
-              ${words('keep-control', 'Keep control')}
-            </button>`
+          ? html`<button class="pill" part="button" @click=${takeOver}>${words('keep-control')}</button>`
           : nothing
       }<button class="pill take" part="button" @click=${holds ? () => client.handBack() : takeOver}>
-        ${holds ? words('release', 'Hand back') : words('take-over', 'Take over')}
+        ${holds ? words('release') : words('take-over')}
       </button>`;
   }
 
@@ -113,7 +109,9 @@ export class ControlController implements ClientController {
     const { control, hello } = this.host.client?.latest ?? {};
     const others = control?.people.filter(({ id }) => id !== hello?.viewerId) ?? [];
     if (!others.length || this.#hostDrawsIt) return nothing;
-    const label = `Also here: ${others.slice(0, 20).map(nameOf).join(', ')}`;
+    const { language } = this.host;
+    const nameOf = ({ id, user }: Person): string => user ?? language.label('viewer', { id });
+    const label = language.label('also-here', { names: others.slice(0, 20).map(nameOf).join(', ') });
     const face = ({ id, user }: Person): View =>
       html`<span class=${id === control?.holder ? 'holder' : ''}>${user ? [...user][0].toUpperCase() : id}</span>`;
     return html`<span class="people" role="img" aria-label=${label} title=${label}>

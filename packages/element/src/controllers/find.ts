@@ -2,6 +2,7 @@ import type { StreamClient } from '@browser-stream/client';
 import type { ServerMessages } from '@browser-stream/protocol';
 import { html, nothing } from 'lit';
 import { iconButton, type View } from '../views/parts.js';
+import { say } from '../views/say.js';
 import { find, isInteractive, type ClientController, type Host } from './host.js';
 
 /** The bar for finding text in the page. */
@@ -48,15 +49,15 @@ export class FindController implements ClientController {
     const { count = 0, index = 0, text } = this.#found ?? {};
     return html`<div class="card find" part="find" role="search" @keydown=${this.#onKey}>
       <input
-        aria-label="Find in page"
+        aria-label=${say('find')}
         maxlength="1000"
         autocomplete="off"
         .value=${this.#text}
         @input=${this.#onInput}
       />
       <small role="status">${text ? `${count && index + 1}/${count}` : ''}</small>
-      ${iconButton('up', 'Previous match', () => this.search(-1), !count)}
-      ${iconButton('down', 'Next match', () => this.search(1), !count)} ${iconButton('close', 'Close', this.close)}
+      ${iconButton('up', 'previous-match', () => this.search(-1), !count)}
+      ${iconButton('down', 'next-match', () => this.search(1), !count)} ${iconButton('close', 'close', this.close)}
     </div>`;
   }
 

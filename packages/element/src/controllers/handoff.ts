@@ -55,8 +55,8 @@ export class HandoffController implements ClientController {
     return html`<div class="handoff" part="handoff">
       <span class="grow">
         <small>
-          ${left && html`<span role="timer" aria-live="off">${left} ${words('time-left', 'left')} ·</span>`}
-          ${status === nothing ? words('handoff-waiting', 'Your help is needed') : status}
+          ${left && html`<span role="timer" aria-live="off">${left} ${words('time-left')} ·</span>`}
+          ${status === nothing ? words('handoff-waiting') : status}
         </small>
         <span class="instructions" tabindex="0">${request?.instructions}</span>
       </span>
@@ -64,8 +64,8 @@ export class HandoffController implements ClientController {
         ${this.control.renderPeople()} ${this.control.renderButton()}
         ${
           isInteractive(this.host)
-            ? html`<button part="button" @click=${() => act('decline')}>${words('decline', 'Decline')}</button>
-                <button class="primary" part="button" @click=${() => act('done')}>${words('done', 'Done')}</button>`
+            ? html`<button part="button" @click=${() => act('decline')}>${words('decline')}</button>
+                <button class="primary" part="button" @click=${() => act('done')}>${words('done')}</button>`
             : nothing
         }
       </span>

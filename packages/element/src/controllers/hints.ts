@@ -1,6 +1,7 @@
 import type { StreamClient } from '@browser-stream/client';
 import { html, nothing } from 'lit';
 import { anchor, place, type View } from '../views/parts.js';
+import { say } from '../views/say.js';
 import { find, isInteractive, type ClientController, type Host } from './host.js';
 
 const TOOLTIP_DELAY_MS = 500;
@@ -63,7 +64,7 @@ export class HintsController implements ClientController {
             class="card popup list suggestions"
             part="suggestions"
             role="listbox"
-            aria-label="Suggestions"
+            aria-label=${say('suggestions')}
             @mousedown=${(event: Event) => event.preventDefault()}
           >
             ${list.options.map(

@@ -1,10 +1,12 @@
 import type { StreamClient } from '@browser-stream/client';
 import type { LitElement, ReactiveController } from 'lit';
+import type { LanguageController } from './language.js';
 
 /** What controllers need of the element. */
 export interface Host extends LitElement {
   readonly client: StreamClient | undefined;
   readonly viewOnly: boolean;
+  readonly language: LanguageController;
 }
 
 /** A controller that is told of each new client. The last one's listeners go with it. */

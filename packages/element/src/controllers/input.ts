@@ -38,6 +38,8 @@ export class InputController implements ClientController {
         host.requestUpdate();
       }),
     });
+    // The field outlasts a change of language.
+    find(host, '.stage > input')?.setAttribute('aria-label', host.language.label('page-input'));
   }
 
   /** Returns false if there is no input to focus. */
@@ -73,7 +75,7 @@ export class InputController implements ClientController {
   render(): View {
     if (this.#sent === undefined) return nothing;
     return html`<div class="card toast keyboard" part="notice">
-      <label class="grow">${words('sending', 'Sending to the page…')}<progress value=${this.#sent}></progress></label>
+      <label class="grow">${words('sending')}<progress value=${this.#sent}></progress></label>
     </div>`;
   }
 }

@@ -1,11 +1,12 @@
 import { StreamError, type StreamClient } from '@browser-stream/client';
 import type { ClientMessage, ServerMessages } from '@browser-stream/protocol';
 import { html, nothing } from 'lit';
+import type { LabelKey } from '../messages/messages.js';
 import { anchor, words, type View } from '../views/parts.js';
 import type { FindController } from './find.js';
 import { find, isInteractive, type ClientController, type Host } from './host.js';
 
-type Item = [name: string, label: string, act: () => unknown, enabled?: boolean];
+type Item = [label: LabelKey, act: () => unknown, enabled?: boolean];
 
 const NO_CLIPBOARD = 'This page may not use the clipboard from a menu. Use the keyboard shortcut.';
 
@@ -43,10 +44,8 @@ export class MenuController implements ClientController {
   render(): View {
     const { client } = this.host;
     if (!client || !this.#menu || !isInteractive(this.host)) return nothing;
-    const renderItem = ([name, label, act, enabled = true]: Item): View =>
-      html`<button role="menuitem" ?disabled=${!enabled} @click=${() => this.#choose(act)}>
-        ${words(name, label)}
-      </button>`;
+    const renderItem = ([label, act, enabled = true]: Item): View =>
+      html`<button role="menuitem" ?disabled=${!enabled} @click=${() => this.#choose(act)}>${words(label)}</button>`;
     const keepLocalMenuAway = (event: Event): void => event.preventDefault();
     return html`<div
         class="shield"
@@ -73,16 +72,16 @@ export class MenuController implements ClientController {
     const paste = async (): Promise<unknown> =>
       client.send({ type: 'input_text', action: 'paste', text: await navigator.clipboard.readText() });
     const items: (Item | false)[] = [
-      Boolean(link) && ['open-link', 'Open link in new tab', send({ type: 'menu_action', action: 'open-link' })],
-      Boolean(link) && ['copy-link', 'Copy link', copy(link!)],
-      image && ['save-image', 'Save image', send({ type: 'menu_action', action: 'save-image' })],
-      (editable || Boolean(selection)) && ['copy', 'Copy', copy(selection), Boolean(selection)],
-      editable && ['paste', 'Paste', paste],
-      ['menu-back', 'Back', send({ type: 'history', action: 'back' }), Boolean(canGoBack)],
-      Boolean(canGoForward) && ['menu-forward', 'Forward', send({ type: 'history', action: 'forward' })],
-      ['menu-reload', 'Reload', send({ type: 'history', action: 'reload' })],
-      ['find', 'Find in page', () => this.finder.open()],
-      Boolean(zoom) && ['reset-zoom', 'Reset zoom', send({ type: 'zoom', step: 0 })],
+      Boolean(link) && ['open-link', send({ type: 'menu_action', action: 'open-link' })],
+      Boolean(link) && ['copy-link', copy(link!)],
+      image && ['save-image', send({ type: 'menu_action', action: 'save-image' })],
+      (editable || Boolean(selection)) && ['copy', copy(selection), Boolean(selection)],
+      editable && ['paste', paste],
+      ['menu-back', send({ type: 'history', action: 'back' }), Boolean(canGoBack)],
+      Boolean(canGoForward) && ['menu-forward', send({ type: 'history', action: 'forward' })],
+      ['menu-reload', send({ type: 'history', action: 'reload' })],
+      ['find', () => this.finder.open()],
+      Boolean(zoom) && ['reset-zoom', send({ type: 'zoom', step: 0 })],
     ];
     return items.filter((item) => item !== false);
   }

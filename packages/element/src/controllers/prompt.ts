@@ -66,9 +66,7 @@ export class PromptController implements ClientController {
     const view = this.#renderPrompt();
     const isNews = view !== nothing && this.#current?.unattended;
     return html`${view}
-      <div class="hidden" aria-live="polite">
-        ${isNews ? words('asking', 'The remote page is waiting for an answer.') : nothing}
-      </div>`;
+      <div class="hidden" aria-live="polite">${isNews ? words('asking') : nothing}</div>`;
   }
 
   get #hasFocus(): boolean {

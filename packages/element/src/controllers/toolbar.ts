@@ -1,6 +1,7 @@
 import type { StreamClient } from '@browser-stream/client';
 import { html, nothing } from 'lit';
 import { iconButton, onSubmit, type View } from '../views/parts.js';
+import { say } from '../views/say.js';
 import { followButton, isPinned, tabStrip } from '../views/tabs.js';
 import { find, isInteractive, type ClientController, type Host } from './host.js';
 
@@ -58,21 +59,21 @@ export class ToolbarController implements ClientController {
       class="toolbar ${loading ? 'loading' : ''}"
       part="toolbar"
       role="group"
-      aria-label="Browser controls"
+      aria-label=${say('toolbar')}
     >
       <div class="row">
         ${tabStrip(host, enabled, () => host.focus())}
-        ${enabled && !isPinned(host) ? iconButton('plus', 'New tab', this.#openTab) : nothing} ${followButton(host)}
+        ${enabled && !isPinned(host) ? iconButton('plus', 'new-tab', this.#openTab) : nothing} ${followButton(host)}
         ${control}
       </div>
       <form class="row address" @submit=${onSubmit(({ address }) => enabled && this.#navigate(address))}>
-        ${iconButton('back', 'Back', go('back'), !enabled || !canGoBack)}
-        ${iconButton('forward', 'Forward', go('forward'), !enabled || !canGoForward)}
-        ${loading ? iconButton('close', 'Stop', go('stop'), !enabled) : iconButton('reload', 'Reload', go('reload'), !enabled)}
+        ${iconButton('back', 'back', go('back'), !enabled || !canGoBack)}
+        ${iconButton('forward', 'forward', go('forward'), !enabled || !canGoForward)}
+        ${loading ? iconButton('close', 'stop', go('stop'), !enabled) : iconButton('reload', 'reload', go('reload'), !enabled)}
         <input
           name="address"
           part="address"
-          aria-label="Address"
+          aria-label=${say('address')}
           inputmode="url"
           autocomplete="off"
           autocapitalize="off"
@@ -88,7 +89,7 @@ export class ToolbarController implements ClientController {
                 type="button"
                 class="pill"
                 part="button"
-                title="Reset zoom"
+                title=${say('reset-zoom')}
                 ?disabled=${!enabled}
                 @click=${() => client?.send({ type: 'zoom', step: 0 })}
               >
@@ -96,7 +97,7 @@ export class ToolbarController implements ClientController {
               </button>`
             : nothing
         }
-        ${globalThis.document?.fullscreenEnabled ? iconButton('fullscreen', 'Full screen', this.#toggleFullScreen) : nothing}
+        ${globalThis.document?.fullscreenEnabled ? iconButton('fullscreen', 'full-screen', this.#toggleFullScreen) : nothing}
       </form>
     </div>`;
   }

@@ -1,6 +1,7 @@
 import type { StreamClient } from '@browser-stream/client';
 import type { FocusedField } from '@browser-stream/protocol';
 import { html, nothing } from 'lit';
+import type { LabelKey } from '../messages/messages.js';
 import { cancelAndOk, icon, onEscape, onSubmit, words, type View } from '../views/parts.js';
 import { find, type ClientController, type Host } from './host.js';
 import type { InputController } from './input.js';
@@ -34,20 +35,20 @@ export class TouchBarController implements ClientController {
     const field = client?.latest.focus?.field;
     if (!client || !this.input.isByTouch || (!field && client.supports('text.1'))) return nothing;
     if (this.#filling) return this.#renderSheet(this.#filling);
-    const button = (name: string, label: string, onClick: () => unknown): View =>
-      html`<button part="button" @click=${onClick}>${words(name, label)}</button>`;
+    const button = (label: LabelKey, onClick: () => unknown): View =>
+      html`<button part="button" @click=${onClick}>${words(label)}</button>`;
     // Cancelling the press keeps the keyboard up.
     return html`<div class="touch-bar" part="touch-bar" @mousedown=${(event: Event) => event.preventDefault()}>
       <button class="primary" part="button keyboard-button" @click=${() => this.input.showKeyboard()}>
-        ${icon('keyboard')}<span class="hidden">${words('keyboard', 'Keyboard')}</span>
+        ${icon('keyboard')}<span class="hidden">${words('keyboard')}</span>
       </button>
       ${
         field
           ? [
-              button('touch-paste', 'Paste', () => this.#paste(field)),
-              button('autofill', 'Autofill', () => this.#showSheet(field)),
-              button('select-all', 'Select all', () => this.#pressShortcut('a')),
-              field.secret ? nothing : button('touch-copy', 'Copy', () => this.#pressShortcut('c')),
+              button('touch-paste', () => this.#paste(field)),
+              button('autofill', () => this.#showSheet(field)),
+              button('select-all', () => this.#pressShortcut('a')),
+              field.secret ? nothing : button('touch-copy', () => this.#pressShortcut('c')),
             ]
           : nothing
       }
@@ -66,7 +67,7 @@ export class TouchBarController implements ClientController {
         <form @submit=${onSubmit(fill)}>
           <label>
             <span id="filling"
-              >${words('fill-for', 'Fill in for')} <strong><bdi>${field.origin}</bdi></strong></span
+              >${words('fill-for')} <strong><bdi>${field.origin}</bdi></strong></span
             >
             <input
               name="text"

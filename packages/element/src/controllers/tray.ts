@@ -3,7 +3,9 @@ import type { ServerMessages } from '@browser-stream/protocol';
 import { html, nothing } from 'lit';
 import { announce } from '../events.js';
 import { iconButton, words, type View } from '../views/parts.js';
+import { originalOf, say, sayReport } from '../views/say.js';
 import { isInteractive, type ClientController, type Host } from './host.js';
+import type { Report } from './language.js';
 
 type Download = ServerMessages['download'];
 
@@ -13,7 +15,7 @@ const NOTICE_MS = 8000;
 export class TrayController implements ClientController {
   readonly #downloads = new Map<number, Download>();
   readonly #dismissed = new Set<number>();
-  #notice?: { message: string; popupId?: number };
+  #notice?: { report: Report; popupId?: number };
   #isAboutNavigation = false;
   #timer?: ReturnType<typeof setTimeout>;
 
@@ -24,9 +26,10 @@ export class TrayController implements ClientController {
   attach(client: StreamClient): void {
     client.on('state', () => this.detach());
     client.on('notice', (notice) => {
+      const { code, message, detail, count, popupId } = notice;
       // A gap in the console matters to whoever shows the console, not to someone looking at the page.
-      if (announce(this.host, 'stream-notice', notice) && !['console-lost', 'upload-failed'].includes(notice.code))
-        this.notify(notice.message, notice.popupId);
+      if (announce(this.host, 'stream-notice', notice) && !['console-lost', 'upload-failed'].includes(code))
+        this.notify({ key: `notice-${code}`, message, detail, count }, popupId);
     });
     // A failure to open one page is no news once the next is on its way.
     let wasLoading = false;
@@ -55,10 +58,10 @@ export class TrayController implements ClientController {
     this.notify(undefined);
   }
 
-  notify(message: string | undefined, popupId?: number): void {
+  notify(report: Report | undefined, popupId?: number): void {
     clearTimeout(this.#timer);
-    this.#notice = message ? { message, popupId } : undefined;
-    if (message) this.#timer = setTimeout(() => this.notify(undefined), NOTICE_MS);
+    this.#notice = report?.message ? { report, popupId } : undefined;
+    if (this.#notice) this.#timer = setTimeout(() => this.notify(undefined), NOTICE_MS);
     this.host.requestUpdate();
   }
 
@@ -72,16 +75,16 @@ export class TrayController implements ClientController {
     </div>`;
   }
 
-  #renderNotice({ message, popupId: id }: { message: string; popupId?: number }): View {
+  #renderNotice({ report, popupId: id }: { report: Report; popupId?: number }): View {
     const dismiss = (): void => this.notify(undefined);
     const open = (id: number): void => {
       this.host.client?.send({ type: 'open_popup', id });
       dismiss();
     };
     return html`<div class="card toast" part="notice">
-      <span class="grow">${message}</span>
-      ${id !== undefined && isInteractive(this.host) ? html`<button part="button" @click=${() => open(id)}>${words('open-popup', 'Open')}</button>` : nothing}
-      ${iconButton('close', 'Dismiss', dismiss)}
+      <span class="grow" title=${originalOf(report)}>${sayReport(report)}</span>
+      ${id !== undefined && isInteractive(this.host) ? html`<button part="button" @click=${() => open(id)}>${words('open-popup')}</button>` : nothing}
+      ${iconButton('close', 'dismiss', dismiss)}
     </div>`;
   }
 
@@ -96,14 +99,18 @@ export class TrayController implements ClientController {
       this.host.client?.send({ type: 'dismiss_download', id });
       dismiss();
     };
+    const failure = reason ? { key: 'download-failed', message: reason } : undefined;
+    const outcome = failure
+      ? html`<small class="problem" title=${originalOf(failure)}>${sayReport(failure)}</small>`
+      : html`<small>${formatBytes(bytes, this.host.language.translated)}</small>`;
     // A new tab, so that an error from the server cannot replace the host page.
     return html`<div class="card toast" part="download">
       <span class="grow">
         <bdi class="name" title=${name}>${shorten(name)}</bdi>
-        ${state === 'receiving' ? html`<progress aria-label="Download" max=${totalBytes || bytes * 2 || 1} value=${bytes}></progress>` : html`<small class=${reason ? 'problem' : ''}>${reason ?? formatBytes(bytes)}</small>`}
+        ${state === 'receiving' ? html`<progress aria-label=${say('download')} max=${totalBytes || bytes * 2 || 1} value=${bytes}></progress>` : outcome}
       </span>
-      ${url && html`<a class="button primary" part="button" href=${url} download=${name} target="_blank" rel="noreferrer" @click=${() => setTimeout(dismiss)}>${words('save', 'Save')}<span class="hidden"> ${name}</span></a>`}
-      ${iconButton('close', 'Dismiss', discard)}
+      ${url && html`<a class="button primary" part="button" href=${url} download=${name} target="_blank" rel="noreferrer" @click=${() => setTimeout(dismiss)}>${words('save')}<span class="hidden"> ${name}</span></a>`}
+      ${iconButton('close', 'dismiss', discard)}
     </div>`;
   }
 }
@@ -113,8 +120,8 @@ function shorten(name: string): string {
   return name.replace(/^(.{24}).{2,}(.{14})$/su, '$1…$2');
 }
 
-function formatBytes(bytes: number): string {
+function formatBytes(bytes: number, language: string | undefined): string {
   if (bytes < 1e3) return `${bytes} B`;
   const [unit, size] = bytes >= 1e6 ? ['megabyte', 1e6] : ['kilobyte', 1e3];
-  return new Intl.NumberFormat(undefined, { style: 'unit', unit, maximumSignificantDigits: 2 }).format(bytes / size);
+  return new Intl.NumberFormat(language, { style: 'unit', unit, maximumSignificantDigits: 2 }).format(bytes / size);
 }

@@ -98,7 +98,7 @@ export class ZoomController implements ClientController {
   }
 
   render(): View {
-    return this.scale > 1 ? iconButton('unzoom', 'Show the whole page', this.reset) : nothing;
+    return this.scale > 1 ? iconButton('unzoom', 'show-the-whole-page', this.reset) : nothing;
   }
 
   get #stage(): HTMLElement {

@@ -1,7 +1,8 @@
 import type { Prompt } from '@browser-stream/protocol';
 import { html, nothing } from 'lit';
 import type { PromptDetail } from '../events.js';
-import { cancelAndOk, onEscape, onSubmit, words, type PromptView, type View } from './parts.js';
+import { cancelAndOk, labelSlot, onEscape, onSubmit, words, type PromptView, type View } from './parts.js';
+import { sayReport } from './say.js';
 
 /** The frame of a prompt that stops the page. Its title always has the origin, so a page cannot pose as the host. */
 export function modal(
@@ -22,22 +23,19 @@ export function dialogView(
   { dialogType, origin, message, value, repeated }: Prompt & { kind: 'dialog' },
   detail: PromptDetail,
 ): PromptView {
-  const text =
-    dialogType === 'beforeunload'
-      ? words('leave', 'Leave this page? Changes that you made may not be saved.')
-      : message;
+  const text = dialogType === 'beforeunload' ? words('leave') : message;
   const controls = html`${dialogType === 'prompt' ? html`<input name="value" aria-labelledby="title message" autocomplete="off" .value=${value} data-focus />` : nothing}
     <div class="actions">
-      ${repeated ? html`<button type="button" part="button" @click=${() => detail.cancel({ silence: true })}>${words('silence', 'Stop these dialogs')}</button>` : nothing}
+      ${repeated ? html`<button type="button" part="button" @click=${() => detail.cancel({ silence: true })}>${words('silence')}</button>` : nothing}
       ${cancelAndOk(dialogType === 'alert' ? undefined : () => detail.cancel())}
     </div>`;
   return {
     render: (interactive) =>
       modal(
         dialogType === 'prompt' ? 'dialog' : 'alertdialog',
-        html`<bdi>${origin}</bdi> ${words('says', 'says')}`,
+        html`<bdi>${origin}</bdi> ${words('says')}`,
         html`<p id="message" tabindex="0" dir="auto">${text}</p>
-          ${interactive ? controls : html`<small>${words('watching', 'Only someone in control can answer.')}</small>`}`,
+          ${interactive ? controls : html`<small>${words('watching')}</small>`}`,
         detail,
         detail.accept,
       ),
@@ -47,14 +45,10 @@ export function dialogView(
 
 export function authView({ origin }: Prompt & { kind: 'auth' }, detail: PromptDetail): PromptView {
   // No autofill: the browser would offer the host page's passwords for the remote site.
-  const body = html`<p id="message">${words('auth', 'This site asks for a username and password.')}</p>
+  const body = html`<p id="message">${words('auth')}</p>
     <div class="fields">
-      <label
-        >${words('username', 'Username')}<input name="username" autocomplete="off" autocapitalize="off" data-focus
-      /></label>
-      <label
-        >${words('password', 'Password')}<input name="password" type="password" autocomplete="new-password"
-      /></label>
+      <label>${words('username')}<input name="username" autocomplete="off" autocapitalize="off" data-focus /></label>
+      <label>${words('password')}<input name="password" type="password" autocomplete="new-password" /></label>
     </div>
     <div class="actions">${cancelAndOk(detail.cancel)}</div>`;
   return { render: () => modal('dialog', html`<bdi>${origin}</bdi>`, body, detail, detail.accept) };
@@ -65,7 +59,7 @@ export function questionView(
   { origin, topic, message, choices }: Prompt & { kind: 'question' },
   detail: PromptDetail,
 ): PromptView {
-  const body = html`<p id="message">${words(topic, message)}</p>
+  const body = html`<p id="message">${labelSlot(topic, sayReport({ key: `question-${topic}`, message }))}</p>
     ${choices?.map(
       (choice, index) =>
         html`<button type="button" class="choice" part="button" @click=${() => detail.accept({ index })}>
@@ -73,10 +67,8 @@ export function questionView(
         </button>`,
     )}
     <div class="actions">
-      <button type="button" part="button" data-focus @click=${() => detail.cancel()}>
-        ${words('cancel', 'Cancel')}
-      </button>
-      ${choices ? nothing : html`<button class="primary" part="button">${words('ok', 'OK')}</button>`}
+      <button type="button" part="button" data-focus @click=${() => detail.cancel()}>${words('cancel')}</button>
+      ${choices ? nothing : html`<button class="primary" part="button">${words('ok')}</button>`}
     </div>`;
   return { render: () => modal('alertdialog', html`<bdi>${origin}</bdi>`, body, detail, () => detail.accept()) };
 }

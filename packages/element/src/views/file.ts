@@ -1,14 +1,16 @@
 import type { Prompt } from '@browser-stream/protocol';
 import { html, nothing } from 'lit';
+import type { Report } from '../controllers/language.js';
 import type { PromptDetail } from '../events.js';
 import { modal } from './dialog.js';
 import { words, type PromptView, type View } from './parts.js';
+import { originalOf, reportOf, say, sayReport } from './say.js';
 
 /** Opens the person's own file picker, and shows the upload. */
 export class FileView implements PromptView {
   #input?: HTMLInputElement | null;
   #progress?: number;
-  #problem?: string;
+  #problem?: Report;
 
   constructor(
     private readonly prompt: Prompt & { kind: 'file' },
@@ -27,10 +29,10 @@ export class FileView implements PromptView {
     const { cancel } = this.detail;
     const busy = this.#progress !== undefined;
     const [message, choose] = directory
-      ? [words('folder', 'This page asks for a folder.'), words('choose-folder', 'Choose folder')]
+      ? [words('folder'), words('choose-folder')]
       : multiple
-        ? [words('files', 'This page asks for files.'), words('choose-files', 'Choose files')]
-        : [words('file', 'This page asks for a file.'), words('choose', 'Choose file')];
+        ? [words('files'), words('choose-files')]
+        : [words('file'), words('choose')];
     const body = html`<p id="message">${message}</p>
       <input
         type="file"
@@ -41,10 +43,10 @@ export class FileView implements PromptView {
         @change=${() => this.#upload()}
         @cancel=${() => this.#problem || cancel()}
       />
-      ${busy ? html`<progress aria-label="Upload" value=${this.#progress ?? 0}></progress>` : nothing}
-      ${this.#problem && html`<p class="problem" role="alert">${this.#problem}</p>`}
+      ${busy ? html`<progress aria-label=${say('upload')} value=${this.#progress ?? 0}></progress>` : nothing}
+      ${this.#problem && html`<p class="problem" role="alert" title=${originalOf(this.#problem)}>${sayReport(this.#problem)}</p>`}
       <div class="actions">
-        <button type="button" part="button" @click=${cancel}>${words('cancel', 'Cancel')}</button>
+        <button type="button" part="button" @click=${cancel}>${words('cancel')}</button>
         <button class="primary" part="button" aria-disabled=${busy} data-focus>${choose}</button>
       </div>`;
     return modal('dialog', html`<bdi>${origin}</bdi>`, body, this.detail, () => busy || this.#input?.click());
@@ -59,11 +61,11 @@ export class FileView implements PromptView {
       this.#show(0);
       await this.detail.upload(files, { onProgress: (share) => this.#show(share), signal: this.detail.signal });
     } catch (error) {
-      this.#show(undefined, (error as Error).message);
+      this.#show(undefined, reportOf(error as Error));
     }
   }
 
-  #show(progress: number | undefined, problem?: string): void {
+  #show(progress: number | undefined, problem?: Report): void {
     this.#progress = progress;
     this.#problem = problem;
     this.redraw();

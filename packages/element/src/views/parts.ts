@@ -1,6 +1,8 @@
 import type { StreamClient } from '@browser-stream/client';
 import type { Rect } from '@browser-stream/protocol';
 import { html } from 'lit';
+import type { LabelKey } from '../messages/messages.js';
+import { say } from './say.js';
 
 /** Anything that Lit can render. */
 export type View = unknown;
@@ -40,29 +42,32 @@ export function icon(name: keyof typeof ICONS): View {
 }
 
 /** Words that a host can replace by filling the slot `<name>-label`. */
-export function words(name: string, fallback: string): View {
+export function words(key: LabelKey): View {
+  return labelSlot(key, say(key));
+}
+
+export function labelSlot(name: string, fallback: View): View {
   return html`<slot name="${name}-label">${fallback}</slot>`;
 }
 
 export function iconButton(
   name: keyof typeof ICONS,
-  label: string,
+  label: LabelKey,
   onClick: (event: MouseEvent) => void,
   disabled = false,
 ): View {
-  const slot = label.toLowerCase().replaceAll(' ', '-');
   return html`<button type="button" class="icon" part="button" ?disabled=${disabled} @click=${onClick}>
-    ${icon(name)}<span class="hidden">${words(slot, label)}</span>
+    ${icon(name)}<span class="hidden">${words(label)}</span>
   </button>`;
 }
 
 export function cancelAndOk(onCancel?: () => void): View {
-  return html`${onCancel && html`<button type="button" part="button" @click=${onCancel}>${words('cancel', 'Cancel')}</button>`}<button
+  return html`${onCancel && html`<button type="button" part="button" @click=${onCancel}>${words('cancel')}</button>`}<button
       class="primary"
       part="button"
       data-focus
     >
-      ${words('ok', 'OK')}
+      ${words('ok')}
     </button>`;
 }
 

@@ -3,6 +3,7 @@ import type { Prompt } from '@browser-stream/protocol';
 import { html, nothing } from 'lit';
 import type { PromptDetail } from '../events.js';
 import { anchor, cancelAndOk, onEscape, onSubmit, type PromptView } from './parts.js';
+import { sayReport } from './say.js';
 
 /** A date, time or colour input of the viewer's own browser, standing in for the remote one. */
 export function pickerView(
@@ -12,7 +13,7 @@ export function pickerView(
 ): PromptView {
   // One pick finishes these. A time takes several, and typing changes the value at every key, so both wait for OK.
   let picksOnce = !inputType.includes('time');
-  const name = label || inputType;
+  const name = label || sayReport({ key: 'picker', message: inputType });
   let waiting = 0;
   // A calendar changes the value at every arrow key and every turn of the month, so the pick is made when it closes.
   const submitOnceClosed = (input: HTMLInputElement): void => {

@@ -3,6 +3,7 @@ import type { Prompt } from '@browser-stream/protocol';
 import { html, nothing } from 'lit';
 import type { PromptDetail } from '../events.js';
 import { anchor, type PromptView, type View } from './parts.js';
+import { say } from './say.js';
 
 type SelectPrompt = Prompt & { kind: 'select' };
 type Option = SelectPrompt['options'][number];
@@ -69,7 +70,7 @@ export class SelectView implements PromptView {
         role="listbox"
         tabindex="0"
         data-focus
-        aria-label=${this.prompt.label || 'Options'}
+        aria-label=${this.prompt.label || say('options')}
         aria-activedescendant=${this.#active ? `option-${this.#active.index}` : nothing}
         @keydown=${this.#onKey}
         @click=${this.#onClick}

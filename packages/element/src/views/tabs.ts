@@ -3,6 +3,7 @@ import { html, nothing } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
 import type { Host } from '../controllers/host.js';
 import { icon, words, type View } from './parts.js';
+import { say } from './say.js';
 
 export function isPinned({ client }: Host): boolean {
   return client?.latest.watching?.mode === 'pinned';
@@ -12,12 +13,12 @@ function scrollSideways(event: WheelEvent): void {
   const strip = event.currentTarget as HTMLElement;
   if (strip.scrollWidth <= strip.clientWidth) return;
   event.preventDefault();
-  strip.scrollLeft += event.deltaX || event.deltaY;
+  strip.scrollLeft += event.deltaX || (strip.matches(':dir(rtl)') ? -event.deltaY : event.deltaY);
 }
 
 /** The tabs. Anyone may look at another, but only someone who `mayAct` can close one. */
 export function tabStrip(host: Host, mayAct: boolean, focusPage: () => void): View {
-  const { client } = host;
+  const { client, language } = host;
   const { asking = [], agentTabId } = client?.latest.watching ?? {};
   const tabs = client?.tabs ?? [];
   const mayChoose = (mayAct || client?.supports('tabs.1')) && !isPinned(host);
@@ -25,7 +26,9 @@ export function tabStrip(host: Host, mayAct: boolean, focusPage: () => void): Vi
     const name = title || url;
     const isAsking = !active && asking.includes(tabId);
     const isAgents = tabs.length > 1 && tabId === agentTabId;
-    const notes = [active && 'Current tab', isAgents && 'The agent is here', isAsking && 'Waiting for an answer'];
+    const notes = ([active && 'current-tab', isAgents && 'agent-tab', isAsking && 'tab-asking'] as const).flatMap(
+      (key) => (key ? language.label(key) : []),
+    );
     const choose = ({ detail: clicks }: MouseEvent): void => {
       client?.showTab(tabId);
       // Someone who came by keyboard keeps their place in the strip.
@@ -39,7 +42,7 @@ export function tabStrip(host: Host, mayAct: boolean, focusPage: () => void): Vi
       <button
         class="title"
         title=${name}
-        aria-description=${notes.filter(Boolean).join('. ') || nothing}
+        aria-description=${notes.join('. ') || nothing}
         ?disabled=${!mayChoose}
         @click=${choose}
       >
@@ -47,10 +50,10 @@ export function tabStrip(host: Host, mayAct: boolean, focusPage: () => void): Vi
           >${name}</bdi
         >
       </button>
-      ${mayAct ? html`<button class="icon" aria-label="Close tab ${name}" @click=${close}>${icon('close')}</button>` : nothing}
+      ${mayAct ? html`<button class="icon" aria-label=${language.label('close-tab', { name })} @click=${close}>${icon('close')}</button>` : nothing}
     </li>`;
   };
-  return html`<ul aria-label="Tabs" @wheel=${scrollSideways}>
+  return html`<ul aria-label=${say('tabs')} @wheel=${scrollSideways}>
     ${repeat(tabs, (tab) => tab.tabId, renderTab)}
   </ul>`;
 }
@@ -61,7 +64,7 @@ export function followButton(host: Host): View {
   const { mode, tabId, agentTabId } = client?.latest.watching ?? {};
   if (mode !== 'chosen' && (mode !== 'following' || tabId === agentTabId)) return nothing;
   return html`<button class="pill follow" part="button follow" @click=${() => client?.followAgent() && host.focus()}>
-    ${icon('agent')}${words('follow', 'Follow the agent')}
+    ${icon('agent')}${words('follow')}
   </button>`;
 }
 
@@ -73,7 +76,7 @@ export function tabHints(host: Host): View {
   return html`${
     other
       ? html`<button class="pill" part="button" @click=${() => client?.showTab(other) && host.focus()}>
-          <span class="asking"></span>${words('other-tab-asking', 'Another tab is asking')}
+          <span class="asking"></span>${words('other-tab-asking')}
         </button>`
       : nothing
   }${followButton(host)}`;

@@ -9,6 +9,17 @@ export const viewStyles = css`
     padding: 0;
     overflow-wrap: anywhere;
   }
+  /* A sentence may run the other way from the host page, as English or the remote page's text does. */
+  p,
+  strong,
+  small,
+  .grow,
+  .who,
+  .people span,
+  .instructions,
+  [role='option'] {
+    unicode-bidi: plaintext;
+  }
   small {
     display: block;
     color: var(--_bs-muted);
@@ -114,7 +125,12 @@ export const viewStyles = css`
     box-shadow: 0 6px 24px #0003;
   }
 
+  /* A background's position and a transform's origin have no logical keywords. */
+  .toolbar:dir(rtl) {
+    --_bs-start: right;
+  }
   .toolbar {
+    --_bs-start: left;
     position: relative;
     border-bottom: 1px solid var(--_bs-line);
     background: color-mix(in srgb, var(--_bs-text) 8%, var(--_bs-surface));
@@ -156,7 +172,7 @@ export const viewStyles = css`
     color: inherit;
   }
   .tab[aria-current='false'] + [aria-current='false'] {
-    background: linear-gradient(var(--_bs-line) 0 0) left / 1px 50% no-repeat;
+    background: linear-gradient(var(--_bs-line) 0 0) var(--_bs-start) / 1px 50% no-repeat;
   }
   .tab .title {
     flex: 1;
@@ -226,7 +242,7 @@ export const viewStyles = css`
     inset: auto 0 -1px;
     height: 2px;
     background: var(--_bs-accent);
-    transform-origin: left;
+    transform-origin: var(--_bs-start);
     animation: load 8s cubic-bezier(0, 0.9, 0.2, 1);
   }
 

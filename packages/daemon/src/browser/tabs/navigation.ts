@@ -120,9 +120,10 @@ export class Navigation extends Emitter<{ state: []; byAgent: []; openingForAgen
       .send('Page.navigate', { url: url.href })
       .catch((error: unknown) => ({ errorText: describeError(error), loaderId: undefined }));
     if (errorText && !HARMLESS.includes(errorText)) {
-      throw new Problem(
-        `Could not open ${url.href.slice(0, 200)} (${errorText}). Check the address, and that the site is up.`,
-      );
+      const address = url.href.slice(0, 200);
+      throw new Problem(`Could not open ${address} (${errorText}). Check the address, and that the site is up.`, {
+        detail: `${address}, ${errorText}`,
+      });
     }
     if (loaderId && !errorText) await within(PARSE_WAIT_MS, parsed);
     await this.tab.refreshTitle();

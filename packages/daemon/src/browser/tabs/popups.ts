@@ -83,9 +83,11 @@ export class Popups extends Emitter<{ request: [OpenRequest] }> {
     // A viewer may open only web addresses, here as in the address bar.
     const canOpen = url?.protocol === 'http:' || url?.protocol === 'https:';
     if (canOpen) this.#blocked = [...this.#blocked, popup].slice(-LIMITS.blockedPopups);
+    const detail = canOpen ? url.host.slice(0, 100) : undefined;
     this.tab.emit('notice', {
       code: 'popup-blocked',
-      message: canOpen ? `A popup for ${url.host.slice(0, 100)} was blocked.` : 'A popup was blocked.',
+      message: canOpen ? `A popup for ${detail} was blocked.` : 'A popup was blocked.',
+      detail,
       popupId: canOpen ? popup.id : undefined,
     });
   }

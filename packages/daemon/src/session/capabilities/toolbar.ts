@@ -12,7 +12,8 @@ import type { Views } from '../views.js';
 /** Anything else would reach the machine's files, the browser's settings or the page's script. */
 export function checkAllowed(url: URL): URL {
   if (url.protocol === 'http:' || url.protocol === 'https:' || url.href === 'about:blank') return url;
-  throw new Problem(`A viewer cannot open ${url.protocol.slice(0, 30)} addresses. Use http or https.`);
+  const detail = url.protocol.slice(0, 30);
+  throw new Problem(`A viewer cannot open ${detail} addresses. Use http or https.`, { detail });
 }
 
 /** The commands of a browser's own toolbar: the address, history and tabs. */
