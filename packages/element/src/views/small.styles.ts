@@ -35,6 +35,13 @@ export const smallStyles = css`
   }
 
   @container frame (max-width: 480px) {
+    /* The tabs give way first, since a button's label may be long. */
+    .row ul {
+      flex-shrink: 1000;
+    }
+    .row:not(:has(.follow)) ul {
+      min-width: 34%;
+    }
     .row .who {
       line-height: 1.15;
       white-space: normal;
