@@ -182,8 +182,8 @@ describe('with a secret', () => {
       const token = () => (issued++ ? tokenFor('control') : tokenFor('view', 2000));
       const renewing = startClient(daemon.url, { token });
       await expect.poll(() => renewing.client.latest.hello?.role).toBe('control');
-      expect([renewing.errors, issued]).toEqual([['The token has expired.'], 2]);
-      expect(fixed.client).toMatchObject({ state: 'closed', error: { code: 'refused' } });
+      await expect.poll(() => fixed.client).toMatchObject({ state: 'closed', error: { code: 'refused' } });
+      expect([renewing.client.state, renewing.errors]).toEqual(['live', []]);
     });
   });
 

@@ -173,6 +173,9 @@ export function describeKeys() {
       await type('in');
       await press('Shift+Escape');
       await press(key);
+      // The buttons of the control bar come after the picture.
+      if (key === 'Tab')
+        for (let left = await viewer.page.locator('[part=control] button').count(); left; left--) await press(key);
       expect(await viewer.page.evaluate('document.activeElement.id')).toBe(id);
       expect(await textOf('#area')).toBe('in');
       expect(await keysOf('keyup')).toEqual(await keysOf('keydown'));

@@ -74,9 +74,11 @@ test('the element keeps its box when a popup of another shape opens', async () =
   const { page, click } = await open();
   const box = () => page.locator('browser-stream').boundingBox();
   const before = await box();
+  const opened = first.waitForEvent('popup');
   await click({ x: 100, y: 100 });
-  await page.waitForFunction('stream.client.frame.metadata.deviceWidth !== 640');
   await page.waitForFunction('stream.client.tabs.find((tab) => tab.active).title === "blue"');
+  await (await opened).setViewportSize({ width: 500, height: 700 });
+  await page.waitForFunction('stream.client.frame.metadata.deviceWidth === 500');
   expect(await box()).toEqual(before);
 });
 

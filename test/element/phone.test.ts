@@ -3,6 +3,7 @@ import { daemon, first, show, useTabs } from '../support/rigs/tabs.ts';
 import { startViewerBrowser } from '../support/viewer.ts';
 
 const PORTRAIT = { width: 390, height: 844 };
+const PINCHABLE = '<style>html, body { touch-action: auto !important }</style>';
 const SIGN_IN = `<form style="margin:250px 0 0 500px" onsubmit="window.sent = [user.value, secret.value]; return false">
   <p><input id="user"><p><input id="secret" type="password"><p><button>Sign in</button></form>`;
 
@@ -17,7 +18,8 @@ async function openPhone(viewport = PORTRAIT) {
   onTestFinished(viewer.close);
   const { page, canvas } = viewer;
   await page.goto(daemon.viewerUrl);
-  await page.waitForFunction('(window.stream = document.querySelector("browser-stream")).client?.frame');
+  // The page's content security policy forbids a condition that is given as text.
+  await page.waitForFunction(() => (window.stream = document.querySelector('browser-stream')).client?.frame);
   const cdp = await viewer.context.newCDPSession(page);
   const touch = (type, ...touchPoints) => cdp.send('Input.dispatchTouchEvent', { type, touchPoints });
   const fitted = await canvas.boundingBox();
@@ -35,6 +37,7 @@ async function openPhone(viewport = PORTRAIT) {
 }
 
 test('a pinch zooms the picture and not the remote page, and a button undoes it', async () => {
+  await show(PINCHABLE);
   const { page, pinch, zoom } = await openPhone();
   await pinch();
   await expect.poll(zoom).toBeCloseTo(3, 1);
@@ -74,7 +77,7 @@ test.each([PORTRAIT, { width: 844, height: 390 }])('a sign-in works by touch at 
   await page.keyboard.insertText('user');
   await expect.poll(() => first.inputValue('#user')).toBe('user');
   await tap(first.locator('#secret'));
-  await page.waitForFunction('stream.client.latest.focus.field?.secret');
+  await page.waitForFunction(() => window.stream.client.latest.focus.field?.secret);
   await page.getByRole('button', { name: 'Autofill' }).tap();
   const field = page.getByLabel(new URL(first.url()).host);
   expect(await field.getAttribute('autocomplete')).toBe('current-password');

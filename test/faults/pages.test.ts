@@ -88,7 +88,7 @@ describe('a page', () => {
     late.send({ type: 'tab', action: 'open' });
     await expect.poll(() => activeTab(late).tabId).not.toBe(hungTab);
     await loadPage(late);
-    await expectServed();
+    await expectServed(late);
     late.send({ type: 'tab', action: 'close', tabId: activeTab(late).tabId });
     await expect.poll(() => activeTab(late).tabId).toBe(hungTab);
     repeat(5 * LIMITS.inputInBrowser, () => bystander.send(key('keyUp', 'a')));

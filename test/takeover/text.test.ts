@@ -308,12 +308,15 @@ test('a tap on a phone asks for the field’s keyboard, and offers a button for 
   });
   onTestFinished(phone.close);
   const keyboard = phone.page.getByRole('button', { name: 'Keyboard' });
+  const wholePage = phone.page.getByRole('button', { name: 'Show the whole page' });
   for (const [selector, inputMode, type, buttons] of [
     ['[type=email]', 'email', 'text', 1],
     ['p', 'none', 'text', 0],
     ['[inputmode]', 'numeric', 'text', 1],
     ['[type=password]', 'text', 'password', 1],
   ]) {
+    // A tap on a field has zoomed in on it.
+    if (await wholePage.count()) await wholePage.tap();
     await phone.page.touchscreen.tap(...(await phone.locate(remote.locator(selector))));
     await expect.poll(() => sinkOf(phone).evaluate((sink) => [sink.inputMode, sink.type])).toEqual([inputMode, type]);
     await expect.poll(() => keyboard.count()).toBe(buttons);

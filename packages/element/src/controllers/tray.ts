@@ -42,7 +42,7 @@ export class TrayController implements ClientController {
       const download = { ...message, url: message.url && client.fileUrl(message.url) };
       const drawn = announce(this.host, 'stream-download', download);
       if (drawn && download.state !== 'gone' && !this.#dismissed.has(download.id))
-        this.#downloads.set(download.id, download);
+        this.#downloads.set(download.id, message);
       else this.#downloads.delete(download.id);
       this.host.requestUpdate();
     });
@@ -88,7 +88,9 @@ export class TrayController implements ClientController {
     </div>`;
   }
 
-  #renderDownload({ id, name, state, bytes, totalBytes, url, reason }: Download): View {
+  #renderDownload({ id, name, state, bytes, totalBytes, url: path, reason }: Download): View {
+    // The address carries the token, which may have been renewed since the offer came.
+    const url = path && this.host.client?.fileUrl(path);
     const dismiss = (): void => {
       this.#dismissed.add(id);
       this.#downloads.delete(id);

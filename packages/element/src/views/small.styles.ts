@@ -70,8 +70,7 @@ export const smallStyles = css`
   }
   .short .row:not(.address) :is(ul:has(li:only-child), .icon),
   .short.asked .toolbar,
-  .short .people,
-  .short .handoff small {
+  .short .people {
     display: none;
   }
   .short .toolbar {
@@ -94,8 +93,13 @@ export const smallStyles = css`
   .short .handoff .grow {
     flex-basis: 0;
   }
+  .short .handoff small {
+    font-size: 11px;
+    line-height: 1.2;
+  }
   .short .instructions {
-    max-height: 2.8em;
+    max-height: 2.6em;
+    line-height: 1.3;
   }
   .short .actions {
     flex-wrap: nowrap;
