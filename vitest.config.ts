@@ -1,3 +1,4 @@
+import { delimiter } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
 const project = (name, files) => ({ extends: true, test: { name, ...files } });
@@ -10,6 +11,12 @@ export default defineConfig({
         exclude: ['test/release/**'],
       }),
       project('release', { include: ['test/release/**/*.test.ts'] }),
+      // The same tests again with an Xvfb that does not start, so that pictures come from the screencast.
+      project('screencast', {
+        include: ['test/{takeover,pictures}/*.test.ts', 'test/daemon/{picture,tab-streams}.test.ts'],
+        exclude: ['test/pictures/display.test.ts'],
+        env: { PATH: `${import.meta.dirname}/test/support/no-display${delimiter}${process.env.PATH}` },
+      }),
     ],
     testTimeout: 60_000,
     hookTimeout: 60_000,

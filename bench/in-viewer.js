@@ -45,7 +45,7 @@ export function installProbes() {
             text: eventType === 'keyUp' ? '' : text[index],
           });
       }),
-    scroll: () => record(() => paced(90, 1000 / 30, () => mouse('mouseWheel', 700, 400, { deltaX: 0, deltaY: 20 }))),
+    scroll: () => record(() => paced(180, 1000 / 60, () => mouse('mouseWheel', 700, 400, { deltaX: 0, deltaY: 10 }))),
     async clickToPixel(count) {
       const times = [];
       for (let index = 0; index < count; index++) {

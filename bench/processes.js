@@ -60,6 +60,7 @@ export async function withUsage(daemon, work) {
     daemonCpu: percent('own'),
     browserCpu: percent('browser'),
     viewerCpu: percent('viewer'),
+    cpuMs: after.own - before.own + after.browser - before.browser,
     memoryMb,
   };
 }

@@ -7,18 +7,30 @@ import { startRelay, startServer } from './support.js';
 export const SLOW = { roundTripMs: 100, mbps: 5 };
 
 /** One server, with the means to put a page on it and a real viewer before it. `query` goes on the viewer's URL. */
-export async function startRig({ kind, query = '', env, command }, site, viewers) {
+export async function startRig(
+  { kind, query = '', env, command, flags = [], size = [1280, 720], scale },
+  site,
+  viewers,
+) {
   const mark = randomUUID();
-  const server = await startServer(kind, { url: site.url + '/pane', env: { ...env, BENCH_MARK: mark }, command });
+  // The virtual display takes its size at the launch.
+  if (kind === 'browser-stream') flags = [...flags, '--viewport', size.join('x'), '--scale', String(scale ?? 1)];
+  const server = await startServer(kind, {
+    url: site.url + '/pane',
+    env: { ...env, BENCH_MARK: mark },
+    command,
+    flags,
+  });
   // agent-browser's picture is cut short until its viewport is set.
-  await server.cli('set', 'viewport', 1280, 720);
+  await server.cli('set', 'viewport', ...size);
   const pid = findMarked(mark);
   const open = (path) => server.cli('open', site.url + path);
 
-  async function withViewer(path, link, work, style) {
+  async function withViewer(path, link, work, { style = `width:${size[0]}px;height:${size[1]}px`, attributes } = {}) {
     await open(path);
     const relay = await startRelay(server.port, { ...link });
-    const viewer = await viewers.open('', { wait: false, style });
+    const viewport = { width: size[0] + 120, height: size[1] + 180 };
+    const viewer = await viewers.open('', { wait: false, style, attributes, viewport, deviceScaleFactor: scale });
     try {
       await viewer.page.evaluate(installProbes);
       const probe = (name, argument) =>

@@ -6,12 +6,14 @@ import { routes } from './pages/index.js';
 import { startRig } from './rig.js';
 import { SCENARIOS } from './scenarios.js';
 import { median, startSite, startViewerBrowser } from './support.js';
+import { startVncRig } from './vnc.js';
 
 function readArguments() {
   const options = {
     runs: { type: 'string', default: '1' },
     chart: { type: 'string' },
     ours: { type: 'boolean' },
+    screencast: { type: 'boolean' },
     against: { type: 'string' },
   };
   try {
@@ -22,7 +24,7 @@ function readArguments() {
     return { values, positionals, commit: values.against === undefined ? undefined : findCommit(values.against) };
   } catch (error) {
     console.error(
-      `${error.message}\nUsage: npm run bench -- [scenario…] [--runs N] [--ours] [--against ref] [--chart file.svg]`,
+      `${error.message}\nUsage: npm run bench -- [scenario…] [--runs N] [--ours] [--screencast] [--against ref] [--chart file.svg]`,
     );
     process.exit(2);
   }
@@ -33,6 +35,7 @@ const earlier = commit && `at ${commit.slice(0, 7)}`;
 
 const SUBJECTS = {
   ours: { kind: 'browser-stream' },
+  screencast: { kind: 'browser-stream', flags: ['--capture', 'screencast'] },
   'ours, base': { kind: 'browser-stream', query: '?ext=' },
   'agent-browser': { kind: 'agent-browser@0.41.2' },
   ...(commit && { [earlier]: { kind: 'browser-stream', command: buildCommit(commit) } }),
@@ -56,18 +59,24 @@ const [site, viewers] = await Promise.all([startSite(routes), startViewerBrowser
 const results = {};
 try {
   for (const name of positionals.length ? positionals : Object.keys(SCENARIOS)) {
-    const { run, base, oursOnly, env } = SCENARIOS[name];
+    const { run, base, vnc, oursOnly, ...setup } = SCENARIOS[name];
     const subjects = [
       'ours',
+      values.screencast && 'screencast',
       earlier,
       base && !values.ours && 'ours, base',
       !oursOnly && !values.ours && 'agent-browser',
+      vnc && !values.ours && 'noVNC',
     ].filter(Boolean);
     const runs = Object.fromEntries(subjects.map((subject) => [subject, []]));
     // In turn, each on a fresh daemon, so that a slow spell of the machine falls on all.
     for (let round = 0; round < Number(values.runs); round++) {
       for (const subject of subjects) {
-        const rig = await startRig({ ...SUBJECTS[subject], env }, site, viewers);
+        const rig = await (subject === 'noVNC' ? startVncRig : startRig)(
+          { ...SUBJECTS[subject], ...setup },
+          site,
+          viewers,
+        );
         runs[subject].push(await run(rig).finally(rig.server.close));
       }
     }
@@ -76,8 +85,8 @@ try {
     ));
     console.log(`\n${name}`);
     for (const subject of subjects) console.log(`  ${subject.padEnd(14)} ${line(result[subject])}`);
-    printRatios('ours / theirs', result.ours, result['agent-browser'], /^(kilobytes|fps|click|first)/);
-    if (commit) printRatios(`ours / ${commit.slice(0, 7)}`, result.ours, result[earlier]);
+    printRatios('ours / theirs', result.ours, result['agent-browser'], /^(kilobytes|fps|click|first|cpuMs)/);
+    if (commit) printRatios(`ours / ${commit.slice(0, 7)}`, result.screencast ?? result.ours, result[earlier]);
   }
   if (values.chart) writeFileSync(values.chart, drawChart(results));
 } finally {

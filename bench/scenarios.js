@@ -4,19 +4,21 @@ import sharp from 'sharp';
 import { ssim } from 'ssim.js';
 import { WebSocket } from 'ws';
 import { agentCommand } from './agent-command.js';
+import { equalCrowd, mixedCrowd } from './crowds.js';
 import { drawAnimation } from './pages/animation.js';
 import { PAGES } from './pages/index.js';
-import { withUsage } from './processes.js';
 import { SLOW } from './rig.js';
+import { soundDelay } from './sound.js';
 import { median, percentile } from './support.js';
 
-function summarise({ frames, seconds, ...rest }) {
+function summarise({ frames, seconds, cpuMs, ...rest }) {
   const ages = frames.map(({ ageMs }) => ageMs);
   return {
     fps: frames.length / seconds,
     ageMs: median(ages),
     age95Ms: percentile(ages, 0.95),
     kilobytesPerFrame: rest.kilobytes / frames.length,
+    cpuMsPerFrame: cpuMs / frames.length,
     encoding: frames.at(-1)?.encoding,
     ...rest,
   };
@@ -30,12 +32,9 @@ const thenRest = async (action) => {
 };
 
 const scroll = (path, link, style) => (rig) =>
-  rig.withViewer(
-    path,
-    link,
-    async ({ probe, measure }) => summarise(await measure(() => thenRest(probe('scroll')))),
+  rig.withViewer(path, link, async ({ probe, measure }) => summarise(await measure(() => thenRest(probe('scroll')))), {
     style,
-  );
+  });
 const click = (link) => (rig) =>
   rig.withViewer(PAGES.text, link, async ({ probe }) => ({ clickToPixelMs: median(await probe('clickToPixel', 15)) }));
 
@@ -62,25 +61,11 @@ const motion = (path, link) => (rig) =>
     return path === PAGES.animation && link === SLOW ? { ...figures, ssim: await similarity(page) } : figures;
   });
 
-/** Viewers that take tiles and paint nothing, since fifty real ones would need the machine to themselves. */
-const crowd = (count) => async (rig) => {
-  await rig.open(PAGES.text);
-  const renderer = { accepts: ['tiles'], render() {} };
-  const clients = Array.from({ length: count }, () => new StreamClient(rig.server.url, { WebSocket, renderer }));
-  await sleep(2500);
-  let frames = 0;
-  clients.forEach((client) => client.on('frame', () => frames++));
-  const usage = await withUsage(rig.pid, async () => {
-    for (let step = 0; step < 150; step++, await sleep(33))
-      clients[0].send({ type: 'input_mouse', eventType: 'mouseWheel', x: 700, y: 400, deltaX: 0, deltaY: 20 });
-  });
-  clients.forEach((client) => client.close());
-  return { framesEach: frames / count, ...usage };
-};
-
-/** Each takes a rig and resolves with its figures. `base` ones also run on our daemon with no extensions. */
+/** Each takes a rig and resolves with its figures. `base` ones also run on our daemon with no extensions, and
+ * `vnc` ones on noVNC. */
 export const SCENARIOS = {
   type: {
+    vnc: true,
     run: (rig) =>
       rig.withViewer(PAGES.text, {}, async ({ probe, measure, page }) => {
         await page.evaluate('probes.click(1000, 18)');
@@ -88,14 +73,14 @@ export const SCENARIOS = {
         return measure(() => thenRest(probe('type', 'the quick brown fox runs')));
       }),
   },
-  scroll: { run: scroll(PAGES.text, {}), base: true },
+  scroll: { run: scroll(PAGES.text, {}), base: true, vnc: true },
   'scroll-handbook': { run: scroll(PAGES.handbook, {}) },
   'scroll-pane': { run: scroll(PAGES.pane, {}) },
   'scroll-thumbnail': { run: scroll(PAGES.text, {}, 'width:320px;height:180px') },
-  'scroll-slow': { run: scroll(PAGES.text, SLOW) },
+  'scroll-slow': { run: scroll(PAGES.text, SLOW), vnc: true },
   'scroll-handbook-slow': { run: scroll(PAGES.handbook, SLOW) },
-  click: { run: click({}) },
-  'click-slow': { run: click(SLOW) },
+  click: { run: click({}), vnc: true },
+  'click-slow': { run: click(SLOW), vnc: true },
   'first-picture-slow': {
     run: (rig) => rig.withViewer(PAGES.text, SLOW, ({ firstPictureMs }) => ({ firstPictureMs })),
   },
@@ -121,27 +106,15 @@ export const SCENARIOS = {
     run: (rig) => rig.withViewer(PAGES.text, {}, ({ measure }) => sleep(2000).then(() => measure(() => sleep(10_000)))),
   },
   'agent-command': { run: agentCommand, oursOnly: true },
-  'viewers-1': { run: crowd(1) },
-  'viewers-50': { run: crowd(50) },
-  ...Object.fromEntries(
-    [
-      [1280, 720],
-      [1920, 1080],
-      [3840, 2160],
-    ].map(([width, height]) => [
-      `size-${height}`,
-      {
-        oursOnly: true,
-        async run(rig) {
-          await rig.server.cli('set', 'viewport', width, height);
-          const { fps, daemonCpu, memoryMb } = await scroll(PAGES.text, {}, `width:${width}px;height:${height}px`)(rig);
-          // The CPU figure covers the rest after the three seconds of frames too.
-          const cpuMsPerFrame = (daemonCpu * 35) / (fps * 3);
-          return { fps, cpuMsPerFrame, cpuMsPerMegapixel: cpuMsPerFrame / ((width * height) / 1e6), memoryMb };
-        },
-      },
-    ]),
-  ),
+  'viewers-1': { run: equalCrowd(1) },
+  'viewers-50': { run: equalCrowd(50) },
+  crowd: { run: mixedCrowd, oursOnly: true },
+  'scroll-1080': { run: scroll(PAGES.text, {}), size: [1920, 1080] },
+  'scroll-1440': { run: scroll(PAGES.text, {}), size: [2560, 1440] },
+  'scroll-2160': { run: scroll(PAGES.text, {}), size: [3840, 2160] },
+  'scroll-hidpi': { run: scroll(PAGES.text, {}), scale: 2, oursOnly: true },
+  sound: { run: soundDelay({}), oursOnly: true },
+  'sound-slow': { run: soundDelay(SLOW), oursOnly: true },
   ...Object.fromEntries(
     Object.entries({
       80: {},

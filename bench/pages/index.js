@@ -37,6 +37,17 @@ const own = {
     <script>${drawAnimation}; const context = document.querySelector('canvas').getContext('2d')</script>${everyFrame('drawAnimation(context, number)')}`,
   '/photograph': `<body style="margin:0;overflow:hidden"><img src="/photograph.jpg" width="1920" style="will-change:transform">
     ${everyFrame('document.images[0].style.translate = `${Math.round(-300 + 300 * Math.sin(number / 150))}px ${Math.round(-200 + 200 * Math.cos(number / 150))}px`')}`,
+  // A steady tone, loud for 100 ms from the start of each second on the clock, over the animation or alone.
+  '/tone': `<body style="margin:0;overflow:hidden"><iframe width="1280" height="720" style="border:0"></iframe><script>
+    if (location.search) document.querySelector('iframe').src = '/animation';
+    onclick = () => {
+      const context = new AudioContext(), tone = new OscillatorNode(context), level = new GainNode(context, { gain: 0.05 });
+      tone.connect(level).connect(context.destination);
+      tone.start();
+      (function next() {
+        setTimeout(() => { level.gain.value = 0.9; setTimeout(() => { level.gain.value = 0.05; next(); }, 100); }, 1000 - (Date.now() % 1000));
+      })();
+    }</script><div style="position:fixed;inset:0"></div>`,
   '/photograph.jpg': file(PHOTOGRAPH),
 };
 
@@ -55,6 +66,7 @@ export const PAGES = {
   text: '/python/library/text.html',
   handbook: '/handbook/sect.apt-get.html',
   pane: '/pane',
+  tone: '/tone',
   animation: '/animation',
   photograph: '/photograph',
 };

@@ -79,7 +79,7 @@ test.each([PORTRAIT, { width: 844, height: 390 }])('a sign-in works by touch at 
   await tap(first.locator('#secret'));
   await page.waitForFunction(() => window.stream.client.latest.focus.field?.secret);
   await page.getByRole('button', { name: 'Autofill' }).tap();
-  const field = page.getByLabel(new URL(first.url()).host);
+  const field = page.getByRole('textbox', { name: new URL(first.url()).host });
   expect(await field.getAttribute('autocomplete')).toBe('current-password');
   await field.fill('sésame');
   await page.getByRole('button', { name: 'OK' }).tap();

@@ -1,6 +1,8 @@
+import { StreamClient } from '@browser-stream/client';
 import { findBrowser, startDaemon } from '@browser-stream/daemon';
 import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { WebSocket } from 'ws';
 import { freePort } from '../support/fixtures.ts';
 import { ANIMATION, expectMotion, showsExactly } from '../support/pictures.ts';
 import { startRelay } from '../support/relay.ts';
@@ -88,6 +90,28 @@ describe('in a launched browser', () => {
     expect(await late.read('failures')).toBe(1);
   });
 
+  it('is captured by the browser itself, and one encoder serves more viewers than there are encoders', async () => {
+    await move(true);
+    const relay = await startRelay(Number(new URL(daemon.url).port), SLOW);
+    onTestFinished(relay.close);
+    const watchers = Array.from({ length: 6 }, (_, index) => {
+      const seen = [];
+      const renderer = {
+        accepts: ['tiles', 'video'],
+        takesBt709: index > 0,
+        render: (update) => void seen.push(update),
+      };
+      const client = new StreamClient(relay.url, { WebSocket, renderer });
+      onTestFinished(() => client.close());
+      return seen;
+    });
+    const kindOf = (seen) =>
+      seen.slice(-10).every(({ kind }) => kind === 'video') &&
+      seen.length > 10 &&
+      (seen.at(-1).bt709 ? 'captured' : 'from images');
+    await expect.poll(() => watchers.map(kindOf)).toEqual(['from images', ...Array(5).fill('captured')]);
+  });
+
   it('falls back to images, and says so, on an insecure origin', async () => {
     await move(true);
     const viewer = await watch(daemon, remote, { host: 'insecure.test' });
@@ -135,4 +159,22 @@ it('plays video from an attached browser, and falls back to images when its enco
   });
   await expect.poll(() => viewer.read('stream.client.stats.videoUnavailable')).toMatch(/^The video encoder failed/);
   await viewer.plays('tiles');
+});
+
+it('sends no pictures back to a browser that is far away, and says why there is no video', async () => {
+  const port = await freePort();
+  const owner = await chromium.launch({ executablePath: findBrowser(), args: [`--remote-debugging-port=${port}`] });
+  onTestFinished(() => owner.close());
+  const remote = await owner.newPage({ viewport });
+  await remote.goto(site.url);
+  const far = await startRelay(port, { roundTripMs: 60, mbps: 20 });
+  onTestFinished(far.close);
+  const daemon = await startDaemon({ cdp: new URL(far.url).port });
+  onTestFinished(() => daemon.close());
+  const viewer = await watch(daemon, remote, { link: { roundTripMs: 40, mbps: 1 } });
+  await remote.evaluate('moving = true');
+  await expect.poll(() => viewer.read('stream.client.stats.videoUnavailable')).toMatch(/too far/);
+  await viewer.plays('tiles');
+  await remote.evaluate('moving = false');
+  await expect.poll(() => showsExactly(viewer, remote)).toBe(true);
 });

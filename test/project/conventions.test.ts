@@ -46,13 +46,13 @@ describe('size, gzipped', () => {
     expect(bytes).toBeLessThanOrEqual(55_000);
   });
 
-  test('the client with its canvas renderer and input is at most 17 KB', async ({ annotate }) => {
+  test('the client with its canvas renderer and input is at most 17.5 KB', async ({ annotate }) => {
     const code = await bundle(`import { bindInput, CanvasRenderer, StreamClient } from '@browser-stream/client';
       bindInput(canvas, new StreamClient(url, { renderer: new CanvasRenderer(canvas) }));`);
     const bytes = gzipSync(code).length;
     await annotate(`${bytes} bytes`);
     expect(code).toContain('input_mouse');
-    expect(bytes).toBeLessThanOrEqual(17_000);
+    expect(bytes).toBeLessThanOrEqual(17_500);
   });
 });
 

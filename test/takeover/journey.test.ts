@@ -47,6 +47,7 @@ test('a person signs in, orders a print and saves the receipt, all through the e
   await click(button('Approve', popup));
 
   await see(remote, 'code.html');
+  await expect.poll(() => showsButton(canvas, button('Verify'))).toBe(true);
   await page.locator('#message').selectText();
   await page.keyboard.press('ControlOrMeta+c');
   await click(remote.getByLabel('Digit 1'));

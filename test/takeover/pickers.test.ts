@@ -203,8 +203,8 @@ describe('with a daemon', () => {
     const text = markup.replaceAll('<', '&lt;');
     const requests = [];
     viewer.page.on('request', (request) => requests.push(request.url()));
-    await show(`<select title="${text}"><optgroup label="${text}"><option>${text}</select>
-      <button value="${text}" onclick="prompt(value, value)">Ask</button>`);
+    await show(`<select style="width:200px" title="${text}"><optgroup label="${text}"><option>${text}</select>
+      <p><button value="${text}" onclick="prompt(value, value)">Ask</button>`);
     for (const control of ['select', 'button']) {
       await open(remote.locator(control));
       expect(await promptOf().textContent()).toContain(markup);

@@ -54,6 +54,7 @@ export type LatestMessages = Partial<
     | 'control'
     | 'tooltip'
     | 'suggestions'
+    | 'audible'
   >
 >;
 
@@ -71,4 +72,5 @@ export const STATE_TYPES: readonly string[] = [
   'control',
   'tooltip',
   'suggestions',
+  'audible',
 ] satisfies (keyof LatestMessages)[];

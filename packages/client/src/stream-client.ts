@@ -240,10 +240,15 @@ export class StreamClient extends Emitter<StreamEvents> {
   }
 
   #wantedExtensions(): Extension[] {
-    const { accepts = [] } = this.#renderer ?? {};
+    const { accepts = [], takesBt709 = false } = this.#renderer ?? {};
     const tiles = accepts.includes('tiles');
     const video = tiles && accepts.includes('video') && !this.#videoRefused;
-    return EXTENSIONS.filter((name) => (name !== 'tiles.1' || tiles) && (name !== 'video.1' || video));
+    const able: Partial<Record<Extension, boolean>> = {
+      'tiles.1': tiles,
+      'video.1': video,
+      'video.2': video && takesBt709,
+    };
+    return EXTENSIONS.filter((name) => able[name] ?? true);
   }
 
   /** A daemon of the first release has control only within a hand-off. */

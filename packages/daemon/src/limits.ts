@@ -32,6 +32,7 @@ export const LIMITS = {
   requestBodyBytes: 64 * 1024,
   upstreamMessageBytes: 64 * 1024 * 1024,
   videoEncoders: 4,
+  queuedSoundBytes: 8 * 1024,
   filesPerUpload: 100,
   filesPerFolder: 1000,
   folderDepth: 32,

@@ -20,6 +20,9 @@ export interface StreamOptions extends ServeOptions {
   controlIdleMs?: number;
 }
 
+/** Where pictures come from. `auto` is a virtual display where there can be one, and otherwise the screencast. */
+export type CaptureChoice = 'auto' | 'display' | 'screencast';
+
 /** How the daemon gets its browser, and when it ends. */
 export interface DaemonOptions extends StreamOptions {
   /** The page to open first. */
@@ -36,6 +39,10 @@ export interface DaemonOptions extends StreamOptions {
   profile?: string;
   /** Device pixels for each CSS pixel, from 1 to 4. */
   scale?: number;
+  /** Where a launched browser's pictures come from. `auto` by default. */
+  capture?: CaptureChoice;
+  /** Gives a launched browser a visible window on this machine's desktop. */
+  headed?: boolean;
   /** Whether a launched browser opens a loopback debugging port for an agent. True by default. */
   cdpPort?: boolean;
   /** Ends the daemon after this long without input, commands or navigation. 0, the default, is never. */

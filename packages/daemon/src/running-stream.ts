@@ -14,13 +14,21 @@ import { createScratch, removeFolder } from './scratch.js';
 import { Endpoint } from './server/endpoint.js';
 import { SessionBackend } from './server/session-backend.js';
 import { Transfers } from './server/transfers.js';
+import { reportCapture } from './session/capture-report.js';
 import { Session } from './session/session.js';
 import { systemClock } from './timing/clock.js';
 import { IdleTimer } from './timing/idle-timer.js';
 
 const DEFAULT_FILE_BYTES = 100 * 1024 * 1024;
 
-function checkOptions({ scale = 1, control = 'shared', controlIdleMs = 0 }: DaemonOptions): void {
+function checkOptions(options: DaemonOptions): void {
+  const { scale = 1, control = 'shared', controlIdleMs = 0, capture = 'auto' } = options;
+  if (!['auto', 'display', 'screencast'].includes(capture))
+    throw new RangeError(`"${capture}" is not a choice for \`capture\`. Use auto, display or screencast.`);
+  if (options.cdp !== undefined && (capture === 'display' || options.headed))
+    throw new Error(
+      '--capture display and --headed are for a browser that the daemon launches. Leave them out with --cdp.',
+    );
   if (!(scale >= 1 && scale <= 4)) throw new RangeError(`A scale of ${scale} is out of range. Use 1 to 4.`);
   if (!['shared', 'turns', 'handoff'].includes(control))
     throw new RangeError(`"${control}" is not a rule for \`control\`. Use shared, turns or handoff.`);
@@ -70,7 +78,7 @@ export class RunningStream {
     const clock = systemClock(log.unexpected('a timer'));
     const transfers = new Transfers();
     const browser = (this.browser = new RemoteBrowser(
-      foreign ?? launcher({ ...options, scratch, viewport }),
+      foreign ?? launcher({ ...options, args: options.args ?? [], scratch, viewport, scale }),
       {
         viewport: foreign ? options.viewport : viewport,
         scale,
@@ -125,7 +133,8 @@ export class RunningStream {
     this.idle.start();
     this.#started = true;
     const { kind: browser, version } = this.browser.supervisor.connection ?? {};
-    this.log.info('The stream started', { address: this.endpoint.address('ws'), browser, version });
+    const { source: capture, reason: because } = reportCapture(this.browser);
+    this.log.info('The stream started', { address: this.endpoint.address('ws'), browser, version, capture, because });
   }
 
   async #close(code: number, reason: string): Promise<void> {

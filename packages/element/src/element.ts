@@ -19,6 +19,7 @@ import { MenuController } from './controllers/menu.js';
 import { PromptController } from './controllers/prompt.js';
 import { SizeController } from './controllers/size.js';
 import { ShortcutsController } from './controllers/shortcuts.js';
+import { SoundController } from './controllers/sound.js';
 import { ToolbarController } from './controllers/toolbar.js';
 import { TouchBarController } from './controllers/touch-bar.js';
 import { TrayController } from './controllers/tray.js';
@@ -78,6 +79,7 @@ const keepInside = (event: Event): void => event.stopPropagation();
  * @csspart tab - One tab.
  * @csspart address - The address field.
  * @csspart button - Any button.
+ * @csspart sound - The button that turns the sound on and off.
  * @csspart follow - The button that returns to following the agent.
  * @csspart view-only - The badge of a viewer whose token only lets it watch.
  * @csspart touch-bar - The buttons for typing, pasting and copying by touch.
@@ -132,6 +134,9 @@ export class BrowserStreamElement extends LitElement {
   /** Draws neither the agent's pointer nor its captions. */
   @property({ attribute: 'hide-agent', type: Boolean, reflect: true }) hideAgent = false;
 
+  /** Plays the page's sound. */
+  @property({ type: Boolean, reflect: true }) sound = false;
+
   /** The id of a tab to stay on; without it, the element follows the agent. */
   @property() tab: string | undefined;
 
@@ -159,6 +164,7 @@ export class BrowserStreamElement extends LitElement {
   readonly #agent = new AgentController(this);
   readonly #input = new InputController(this, (error) => this.#report(error));
   readonly #touchBar = new TouchBarController(this, this.#input);
+  readonly #sound = new SoundController(this, (error) => this.#report(error));
   readonly #toolbar = new ToolbarController(this);
   readonly #find = new FindController(this);
   readonly #hints = new HintsController(this);
@@ -186,6 +192,7 @@ export class BrowserStreamElement extends LitElement {
       this.#agent,
       this.#input,
       this.#prompt,
+      this.#sound,
       this.#toolbar,
       this.#find,
       this.#hints,
@@ -251,7 +258,7 @@ export class BrowserStreamElement extends LitElement {
       @keyup=${keepInside}
       @keypress=${keepInside}
     >
-      ${this.controls ? this.#toolbar.render(control) : nothing} ${this.#handoff.render()}
+      ${this.controls ? this.#toolbar.render(control, this.#sound.render(true)) : nothing} ${this.#handoff.render()}
       <div class=${classMap(stage)} part="stage" @click=${this.#control.noteClick} @focusout=${input.noteFocusLeft}>
         <canvas part="screen" role="img" aria-label=${say('picture')}></canvas>
         <div class="ring" aria-hidden="true"><span>${words('leave-hint')}</span></div>
@@ -259,7 +266,7 @@ export class BrowserStreamElement extends LitElement {
         ${this.controls ? nothing : control}
         <div class="badges" aria-live="polite">
           ${this.controls ? nothing : tabHints(this)} ${roleView(this.client)} ${recordingView(this.client)}
-          ${this.#zoom.render()}
+          ${this.#zoom.render()} ${this.controls ? nothing : this.#sound.render(false)}
         </div>
         ${this.#touchBar.render()} ${input.render()} ${statusView(this.#connection)} ${this.#tray.render()}
         ${this.#find.render()} ${this.#hints.render()} ${this.#menu.render()} ${this.#prompt.render()}

@@ -64,6 +64,7 @@ const extensionClientFields = {
   tab: { action: v.picklist(['open', 'select', 'close']), tabId: optionalString },
   watch: { mode: v.picklist(WATCH_MODES), tabId: optionalString },
   stay: {},
+  listen: {},
   renew: { token: string },
   open_popup: { id: count },
   find: { text: v.pipe(string, v.maxLength(1000)), step: v.picklist([-1, 0, 1]) },

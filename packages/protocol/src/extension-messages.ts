@@ -125,6 +125,8 @@ export const extensionServerFields = {
     list: v.nullable(v.object({ rect, options: v.array(v.object({ value: string, label: string })), active: number })),
   },
   touch_use: { fingers: count, drags: boolean, pinches: boolean, taps: boolean },
+  audible: { audible: boolean },
+  sound_url: { url: string },
   renewed: { ok: boolean },
   found: { text: string, count, index: count },
   menu: { x: number, y: number, selection: string, editable: boolean, image: boolean, link: optionalString },

@@ -24,6 +24,8 @@ export const EXTENSIONS = [
   'control.1',
   'agent.1',
   'prompts.2',
+  'video.2',
+  'sound.1',
 ] as const;
 /** The versioned name of an extension. */
 export type Extension = (typeof EXTENSIONS)[number];
@@ -65,6 +67,8 @@ const SERVER_MESSAGES: Record<ServerMessage['type'], Carrier> = {
   control: 'control.1',
   finished: 'control.1',
   agent: 'agent.1',
+  audible: 'sound.1',
+  sound_url: 'sound.1',
 };
 
 /** With the least role that may send each. Those open to `view` affect only the sender's own stream. */
@@ -89,6 +93,7 @@ const CLIENT_MESSAGES: Record<ClientMessage['type'], [Carrier, Role]> = {
   watch: ['tabs.1', 'view'],
   stay: ['tabs.1', 'view'],
   renew: ['renew.1', 'view'],
+  listen: ['sound.1', 'view'],
   open_popup: ['tabs.1', 'control'],
   find: ['tools.1', 'control'],
   zoom: ['tools.1', 'control'],

@@ -23,6 +23,8 @@ export interface BinaryUpdate {
   key: boolean;
   /** Once it is painted, every pixel equals the source. */
   exact: boolean;
+  /** Video whose colours are limited-range BT.709, where other video has a JPEG's. Only with `video.2`. */
+  bt709?: boolean;
   width: number;
   height: number;
   metadata: FrameMetadata;
@@ -38,6 +40,7 @@ const TILES = 1;
 const VIDEO = 2;
 const KEY = 1;
 const EXACT = 2;
+const BT709 = 4;
 const HEADER_BYTES = 46;
 const ENTRY_BYTES = 12;
 // Patches may overlap, but a small message must not make a viewer decode many screens' worth of pixels.
@@ -56,7 +59,7 @@ export function encodeUpdate(update: BinaryUpdate): Uint8Array<ArrayBuffer> {
   const f32 = (...values: number[]): void => values.forEach((value) => view.setFloat32(advance(4), value));
 
   view.setUint8(advance(1), update.kind === 'video' ? VIDEO : TILES);
-  view.setUint8(advance(1), (update.key ? KEY : 0) | (update.exact ? EXACT : 0));
+  view.setUint8(advance(1), (update.key ? KEY : 0) | (update.exact ? EXACT : 0) | (update.bt709 ? BT709 : 0));
   u32(update.id, update.seq);
   view.setFloat64(advance(8), metadata.timestamp);
   u16(update.width, update.height, Math.round(metadata.deviceWidth), Math.round(metadata.deviceHeight));
@@ -129,6 +132,6 @@ export function decodeUpdate(bytes: Uint8Array<ArrayBuffer>): BinaryUpdate {
   }));
   check(dataAt === bytes.length, 'the lengths do not add up');
   check(drawn <= pixels * MAX_OVERDRAW, 'too much overdraw');
-  const exact = Boolean(flags & EXACT);
-  return { kind: kind === VIDEO ? 'video' : 'tiles', id, seq, key, exact, width, height, metadata, copies, patches };
+  const traits = { key, exact: Boolean(flags & EXACT), ...(flags & BT709 && { bt709: true }) };
+  return { kind: kind === VIDEO ? 'video' : 'tiles', id, seq, ...traits, width, height, metadata, copies, patches };
 }

@@ -1,18 +1,18 @@
 import type { BinaryUpdate } from '@browser-stream/protocol';
 
-// The frames keep the colours of the JPEGs that they were made from, and VP8 has no way to say so itself.
-const colorSpace: VideoColorSpaceInit = {
-  fullRange: true,
-  matrix: 'smpte170m',
+// VP8 has no way to state its colours. Frames that were made from JPEGs keep theirs.
+const colorSpaceOf = (bt709?: boolean): VideoColorSpaceInit => ({
+  fullRange: !bt709,
+  matrix: bt709 ? 'bt709' : 'smpte170m',
   primaries: 'bt709',
   transfer: 'iec61966-2-1',
-};
+});
 const DECODE_WAIT_MS = 2000;
 
 /** Decodes video updates, one frame out for each that goes in. */
 export class VideoFrames {
   #decoder?: VideoDecoder;
-  #codec?: string;
+  #format?: string;
   #pending?: { resolve(frame: VideoFrame): void; reject(cause: unknown): void };
 
   /** WebCodecs exists only in secure contexts. */
@@ -20,10 +20,10 @@ export class VideoFrames {
     return typeof VideoDecoder === 'function';
   }
 
-  async decode({ key, id, patches: [{ data }] }: BinaryUpdate): Promise<VideoFrame> {
+  async decode({ key, id, bt709, patches: [{ data }] }: BinaryUpdate): Promise<VideoFrame> {
     // An H.264 key frame opens with a start code. A VP8 one has its own mark, 0x9d, in the fourth byte.
     const codec = data[3] === 0x9d ? 'vp8' : 'avc1.42e033';
-    if (key && (this.#decoder?.state !== 'configured' || codec !== this.#codec)) this.#open(codec);
+    if (key && (this.#decoder?.state !== 'configured' || codec + bt709 !== this.#format)) this.#open(codec, bt709);
     const decoder = this.#decoder;
     if (!decoder) throw new Error('video did not start with a key frame');
     let timer: ReturnType<typeof setTimeout> | undefined;
@@ -47,9 +47,9 @@ export class VideoFrames {
     this.#decoder = undefined;
   }
 
-  #open(codec: string): void {
+  #open(codec: string, bt709?: boolean): void {
     this.close();
-    this.#codec = codec;
+    this.#format = codec + bt709;
     this.#decoder = new VideoDecoder({
       output: (frame) => (this.#pending ? this.#pending.resolve(frame) : frame.close()),
       error: (cause) => this.#pending?.reject(cause),
@@ -57,7 +57,7 @@ export class VideoFrames {
     // Hardware decoders may hold frames back, and each frame here must be painted before the next is handed over.
     this.#decoder.configure({
       codec,
-      colorSpace,
+      colorSpace: colorSpaceOf(bt709),
       optimizeForLatency: true,
       hardwareAcceleration: 'prefer-software',
     });

@@ -2,7 +2,9 @@ import { Problem } from '../errors.js';
 import type { Log } from '../log/log.js';
 import type { Size } from '../size.js';
 import { within } from '../timing/within.js';
+import { MediaPage } from './capture/media-page.js';
 import { Mp4Recorder } from './capture/mp4-recorder.js';
+import { captureSound } from './capture/sound.js';
 import { VideoEncoders } from './capture/video-encoders.js';
 import type { Connector } from './connection/connection.js';
 import { recoverPages } from './connection/recovery.js';
@@ -36,6 +38,7 @@ export class RemoteBrowser {
   readonly viewport: Viewport;
   readonly console: PageConsole;
   readonly downloads: Downloads;
+  readonly media: MediaPage;
   readonly video: VideoEncoders;
   readonly recorder: Mp4Recorder;
   /** Resolves when the pages of a relaunched browser are open again. */
@@ -51,7 +54,9 @@ export class RemoteBrowser {
     this.foreground = new Foreground(front);
     this.console = new PageConsole(tabs);
     this.downloads = new Downloads(supervisor, tabs, downloadFolder, maxFileBytes);
-    this.video = new VideoEncoders(supervisor);
+    this.media = new MediaPage(supervisor);
+    this.video = new VideoEncoders(this.media);
+    captureSound(tabs, this.media);
     this.recorder = new Mp4Recorder(log);
     this.pagesRestored = recoverPages(supervisor, tabs, this.agentTab);
     keepDialogsOpen(supervisor, tabs);

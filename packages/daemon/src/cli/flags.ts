@@ -37,6 +37,12 @@ export function withDaemonFlags(command: Command): Command {
   return withServerFlags(command)
     .option('--viewport <WxH>', 'the size of the page (default: 1280x720)', size)
     .option('--scale <factor>', 'device pixels for each CSS pixel, 1 to 4; 2 is sharp on HiDPI screens', decimal)
+    .option(
+      '--capture <source>',
+      'where pictures come from: display (needs Linux and Xvfb), screencast, or auto (default)',
+      oneOf(['auto', 'display', 'screencast']),
+    )
+    .option('--headed', 'show the browser in a window on this desktop')
     .option('--cdp <url or port>', 'attach to a running browser rather than launch one')
     .option('--allow-resize', 'let viewers resize an attached browser')
     .option(

@@ -6,6 +6,7 @@ import type { ImageFormat } from '../picture-source.js';
 import type { RunningStream } from '../running-stream.js';
 import type { Endpoint } from '../server/endpoint.js';
 import type { TokenOptions } from '../server/tokens.js';
+import { reportCapture, type CaptureReport } from '../session/capture-report.js';
 import type { Size } from '../size.js';
 
 export interface Addresses {
@@ -21,6 +22,8 @@ export interface StreamStatus {
   connected: boolean;
   screencasting: boolean;
   clients: number;
+  /** For the browser, and for each tab that is being watched. */
+  capture: CaptureReport & { tabs: (CaptureReport & { tabId: string })[] };
 }
 
 /** What a running daemon answers on its control socket. */
@@ -65,6 +68,10 @@ export function streamHandlers(stream: RunningStream): Handlers {
     connected: Boolean(browser.supervisor.connection),
     screencasting: views.isCapturing,
     clients: session.viewers.size,
+    capture: {
+      ...reportCapture(browser),
+      tabs: [...views.streams.values()].map((each) => ({ tabId: each.tab.id, ...reportCapture(browser, each) })),
+    },
   });
   return {
     status,

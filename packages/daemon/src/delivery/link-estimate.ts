@@ -20,6 +20,7 @@ const RENDER_QUEUE_MS = 5;
 // A stall is not the renderer's usual pace.
 const LONGEST_RENDER_MS = 200;
 const FRAME_MS = 1000 / 60;
+const PROVEN_FOR_MS = 1500;
 const REMEMBERED = 64;
 
 /**
@@ -33,10 +34,13 @@ const REMEMBERED = 64;
 export class LinkEstimate {
   /** The round trip in milliseconds when nothing is queued. */
   roundTripMs = Infinity;
+  /** The usual time from sending a picture to its ack, with all queueing. 0 before the first ack. */
+  ackDelayMs = 0;
   #inFlight: Sent[] = [];
   #arrivedAt = -Infinity;
   #ackedAt = -Infinity;
   #renderMs = 0;
+  #quickest = { rate: 0, at: 0 };
   #sampledAt = 0;
   #sampledBytes = 0;
   #sampledMs = 0;
@@ -46,6 +50,11 @@ export class LinkEstimate {
   /** Bytes a millisecond. */
   get rate(): number {
     return this.#sampledBytes ? Math.min(TOP_RATE, this.#sampledBytes / this.#sampledMs) : FIRST_RATE;
+  }
+
+  /** A rate that the link has lately been seen to reach. Unlike `rate`, it does not fall when either end is just busy. */
+  get provenRate(): number {
+    return this.clock.now() - this.#quickest.at < PROVEN_FOR_MS ? this.#quickest.rate : 0;
   }
 
   get idle(): boolean {
@@ -96,6 +105,8 @@ export class LinkEstimate {
     const bytes = covered.reduce((total, sent) => total + sent.bytes, 0);
     const trip = arrivedAt - last.sentAt;
     this.noteRoundTrip(trip);
+    if (last.bytes > this.provenRate * trip) this.#quickest = { rate: last.bytes / Math.max(1, trip), at: now };
+    this.ackDelayMs += (now - last.sentAt - this.ackDelayMs) / (this.ackDelayMs ? 4 : 1);
 
     if (bytes >= SMALL_BYTES) {
       // The link began on these bytes when it had finished the ones before, or when they were sent, if that was later.

@@ -4,6 +4,7 @@ import sharp from 'sharp';
 import { expect, it } from 'vitest';
 import { rasterOf } from './decode.js';
 import { Picture } from './picture.js';
+import { swapRedAndBlue } from './raster.js';
 
 const [NONE, UP] = [0, 2];
 
@@ -45,7 +46,7 @@ it.each([
       const bytes = writePng({ ...image, channels, filterOf });
       const { pixels } = await rasterOf(new Picture(1, { ...image, format: 'png', bytes }), image);
       const expected = await sharp(bytes).ensureAlpha().raw().toBuffer();
-      expect(Buffer.from(pixels.buffer, pixels.byteOffset, pixels.byteLength).equals(expected)).toBe(true);
+      expect(Buffer.from(pixels.map(swapRedAndBlue).buffer).equals(expected)).toBe(true);
     }),
     { seed: 1, numRuns: 60 },
   ),

@@ -1,10 +1,10 @@
 import { promisify } from 'node:util';
 import { inflate } from 'node:zlib';
 import sharp from 'sharp';
-import type { CapturedImage } from '../picture-source.js';
+import type { CapturedImage, RawImage } from '../picture-source.js';
 import type { Size } from '../size.js';
 import type { Picture } from './picture.js';
-import { CELL_HEIGHT, eachRow, Grid, type Raster } from './raster.js';
+import { CELL_HEIGHT, eachRow, Grid, swapRedAndBlue, type Raster } from './raster.js';
 
 const FIRST_CHUNK_AT = 8;
 const CHUNK_FRAME_BYTES = 12;
@@ -42,8 +42,8 @@ function addRow(differences: DataView, from: number, pixels: Int32Array, to: num
       continue;
     }
     for (const stop = Math.min(end, to + 4); to < stop; to++, from += 3) {
-      // Read from a byte early, so that the last pixel of all does not run past the end.
-      const step = differences.getInt32(from, true) >>> 8;
+      // Read from a byte early, so that the last pixel does not run past the end, and high byte first, to get BGR.
+      const step = differences.getInt32(from) & 0xffffff;
       const above = pixels[to];
       // Adds each channel without a carry into the next.
       pixels[to] = ((above & 0x7f7f7f7f) + (step & 0x7f7f7f7f)) ^ ((above ^ step) & 0x80808080);
@@ -85,6 +85,18 @@ async function decodeAnyImage(source: CapturedImage, { width, height }: Size): P
   const image = sharp(source.bytes, { ignoreIcc: true });
   if (width !== source.width) image.resize(width, height, { fit: 'fill', kernel: 'linear' });
   const bytes = await image.ensureAlpha().raw().toBuffer();
+  const pixels = new Int32Array(bytes.buffer, bytes.byteOffset, width * height);
+  for (let at = 0; at < pixels.length; at++) pixels[at] = swapRedAndBlue(pixels[at]);
+  return { width, height, pixels };
+}
+
+async function shrink(source: RawImage, { width, height }: Size): Promise<Raster> {
+  const { buffer, byteOffset, byteLength } = source.pixels;
+  const raw = { width: source.width, height: source.height, channels: 4, premultiplied: true } as const;
+  const bytes = await sharp(new Uint8Array(buffer, byteOffset, byteLength), { raw })
+    .resize(width, height, { fit: 'fill', kernel: 'linear' })
+    .raw()
+    .toBuffer();
   return { width, height, pixels: new Int32Array(bytes.buffer, bytes.byteOffset, width * height) };
 }
 
@@ -92,6 +104,7 @@ async function decodeAnyImage(source: CapturedImage, { width, height }: Size): P
 export function rasterOf(picture: Picture, size: Size): Promise<Raster> {
   const { source } = picture;
   return picture.once(`raster ${size.width}x${size.height}`, async () => {
+    if (source.format === 'raw') return size.width === source.width ? source : shrink(source, size);
     const raster = size.width === source.width ? await decodeScreencastPng(source) : undefined;
     return raster ?? decodeAnyImage(source, size);
   });

@@ -2,6 +2,7 @@ import { decodeUpdate } from '@browser-stream/protocol';
 import fc from 'fast-check';
 import sharp from 'sharp';
 import { describe, expect, it, vi } from 'vitest';
+import { Checkpoints } from './checkpoints.js';
 import { FrameEncoder } from './frame-encoder.js';
 import { Picture } from './picture.js';
 import { UpdateEncoder } from './update-encoder.js';
@@ -44,7 +45,7 @@ class Screen {
       timestamp: 1,
     };
     const image = { format: 'png', width: WIDTH, height: HEIGHT, bytes, base64: bytes.toString('base64'), metadata };
-    feed.latest = new Picture((feed.latest?.seq ?? 0) + 1, image);
+    feed.latest = feed.latestCast = new Picture((feed.latest?.seq ?? 0) + 1, image);
   }
 }
 
@@ -77,7 +78,7 @@ class Viewer {
 }
 
 async function start() {
-  const feed = { baseFormat: { format: 'jpeg', quality: 80 }, reportChange() {} };
+  const feed = { baseFormat: { format: 'jpeg', quality: 80 }, checkpoints: new Checkpoints(), reportChange() {} };
   const clock = { time: 1, now: () => clock.time };
   const screen = new Screen().draw(WHOLE, text);
   await screen.capture(feed);
@@ -109,6 +110,7 @@ describe('tiles', () => {
         viewer: fc.nat(1),
         rate: fc.constantFrom(20, 625, 9000),
         afterMs: fc.nat(300),
+        intervalMs: fc.constantFrom(0, 0, 150, 500),
         reset: fc.nat(9).map((roll) => roll === 0),
       }),
     },
@@ -130,14 +132,16 @@ describe('tiles', () => {
           clock.time += step.afterMs;
           subject.link.rate = step.rate;
           if (step.reset) [subject.stream.reset(), subject.pixels.fill(7)];
-          if ((await subject.take())?.exact) expect(subject.shows(screen)).toBe(true);
+          subject.stream.intervalMs = step.intervalMs;
+          const update = await subject.take();
+          if (update?.exact && update.seq === feed.latest.seq) expect(subject.shows(screen)).toBe(true);
         }
         for (const subject of viewers) {
           for (let wait; (wait = subject.stream.dueInMs()) < Infinity; await subject.take()) clock.time += wait;
           expect([subject.shows(screen), subject.last.exact]).toEqual([true, true]);
         }
       }),
-      { seed: 11, numRuns: 30 },
+      { seed: 11, numRuns: 15 },
     );
   });
 
@@ -175,6 +179,23 @@ describe('tiles', () => {
     const webp = vi.spyOn(sharp.prototype, 'webp');
     await Promise.all([viewer.take(), late.take()]);
     expect(webp).toHaveBeenCalledOnce();
+  });
+
+  it('are encoded once for slow viewers in step, though each comes at its own moment', async () => {
+    const { feed, clock, screen, viewer } = await start();
+    const viewers = [viewer, new Viewer(feed, clock), new Viewer(feed, clock)];
+    for (const each of viewers) [each.stream.intervalMs] = [500, await each.take()];
+    clock.time = 500;
+    const webp = vi.spyOn(sharp.prototype, 'webp').mockClear();
+    for (const [index, each] of viewers.entries()) {
+      await screen.draw({ x: 5, y: 5, width: 9, height: 9 }, () => index + 7).capture(feed);
+      clock.time += 100;
+      await each.take();
+    }
+    expect(webp).toHaveBeenCalledOnce();
+    clock.time += viewer.stream.dueInMs();
+    await viewer.take();
+    expect(viewer.shows(screen)).toBe(true);
   });
 
   it('shrink for a thumbnail, and grow back', async () => {

@@ -1,10 +1,10 @@
 import type { ServerMessages } from '@browser-stream/protocol';
 import sharp from 'sharp';
-import type { ImageFormat } from '../picture-source.js';
+import type { CapturedImage, ImageFormat } from '../picture-source.js';
 import type { Feed } from './feed.js';
 import type { Picture } from './picture.js';
 
-async function serialise({ seq, source }: Picture, { format, quality }: ImageFormat): Promise<Buffer> {
+async function serialise({ seq, source }: Picture<CapturedImage>, { format, quality }: ImageFormat): Promise<Buffer> {
   let data = source.base64;
   if (source.format !== format || source.quality !== quality) {
     const image = sharp(source.bytes);
@@ -31,12 +31,12 @@ export class FrameEncoder {
   }
 
   dueInMs(): number {
-    return (this.#feed?.latest?.seq ?? 0) > this.#seq ? 0 : Infinity;
+    return (this.#feed?.latestCast?.seq ?? 0) > this.#seq ? 0 : Infinity;
   }
 
   async next(): Promise<{ id: number; data: Uint8Array } | undefined> {
     const feed = this.#feed;
-    const picture = feed?.latest;
+    const picture = feed?.latestCast;
     if (!picture) return undefined;
     const data = await picture.once('frame', () => serialise(picture, feed.baseFormat));
     if (feed !== this.#feed) return undefined;

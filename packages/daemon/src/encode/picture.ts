@@ -1,15 +1,17 @@
-import type { CapturedImage } from '../picture-source.js';
+import type { CapturedImage, RawImage } from '../picture-source.js';
 
 // A still picture can stay the newest for days, while viewers come and go.
 const MOST_KEPT = 128;
 
 /** One captured picture, with whatever has been made from it, so that viewers share the work. */
-export class Picture {
+export class Picture<Source extends CapturedImage | RawImage = CapturedImage | RawImage> {
   readonly #made = new Map<string, Promise<unknown>>();
 
   constructor(
     readonly seq: number,
-    readonly source: CapturedImage,
+    readonly source: Source,
+    /** Whether it is one of a moving page's, which go whole or as video and are never compared. */
+    readonly isMotion: boolean = source.format === 'jpeg',
   ) {}
 
   /** Runs `make` for the first caller with this key. Later callers get the same result, unless it failed. */

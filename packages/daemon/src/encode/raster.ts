@@ -2,9 +2,14 @@ import { setImmediate } from 'node:timers/promises';
 import type { Rect } from '@browser-stream/protocol';
 import type { Size } from '../size.js';
 
-/** Decoded pixels, one RGBA word each. Signed, since V8 handles the upper half of the unsigned range as floats. */
+/** Decoded pixels, one BGRA word each, as a display has them. Signed, since V8 handles the upper half of the unsigned range as floats. */
 export interface Raster extends Size {
   pixels: Int32Array;
+}
+
+/** Turns a BGRA word into an RGBA one, or back. */
+export function swapRedAndBlue(pixel: number): number {
+  return (pixel & 0xff00ff00) | ((pixel & 0xff) << 16) | ((pixel >> 16) & 0xff);
 }
 
 /** Pictures are compared in cells. Flat ones follow lines of text, and fit closely around a sticky header. */

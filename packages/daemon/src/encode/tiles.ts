@@ -146,7 +146,8 @@ export async function stepTo(
     return { difference, lossy: countOf(lossy) > FEW_PHOTO_CELLS ? lossy : new Uint8Array() };
   });
 
-  if (!isShrunk && difference.dirtyShare > LARGE_SHARE && source.bytes.length <= TINY_PNG_BYTES) {
+  const isTinyPng = source.format === 'png' && source.bytes.length <= TINY_PNG_BYTES;
+  if (isTinyPng && !isShrunk && difference.dirtyShare > LARGE_SHARE) {
     const patch = { x: 0, y: 0, ...size, data: source.bytes as Buffer<ArrayBuffer> };
     return { ...difference, copies: [], patches: [patch], held: toHeldPicture(picture, raster) };
   }

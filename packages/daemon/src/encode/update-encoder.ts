@@ -1,14 +1,15 @@
 import { encodeUpdate, type BinaryUpdate } from '@browser-stream/protocol';
 import type { Size } from '../size.js';
 import { budgetFor } from './budget.js';
+import type { Checkpoint } from './checkpoints.js';
 import { rasterOf } from './decode.js';
 import type { Feed } from './feed.js';
-import { SMOOTH_FPS, wholeImage } from './whole-image.js';
+import { rateNeededFor, wholeImage } from './whole-image.js';
 import type { Picture } from './picture.js';
 import { stepTo, type HeldPicture } from './tiles.js';
 import type { ViewerVideo } from './viewer-video.js';
 
-type Body = Pick<BinaryUpdate, 'kind' | 'key' | 'exact' | 'copies' | 'patches'>;
+type Body = Pick<BinaryUpdate, 'kind' | 'key' | 'exact' | 'copies' | 'patches'> & Partial<BinaryUpdate>;
 
 // A view is sent fewer pixels only when it is far smaller than the page. A few fixed steps let viewers share them.
 const SHRINK_STEPS = [8, 4, 2.5];
@@ -19,10 +20,13 @@ const REPEATED_RESET_MS = 1000;
 
 /** One viewer's binary updates, each made when it is sent, from the picture that the viewer holds to the newest. */
 export class UpdateEncoder {
+  /** In a crowd, the time between the pictures that this viewer is offered. 0 offers it every one. */
+  intervalMs = 0;
   #feed?: Feed;
   #view?: Size;
   #held?: HeldPicture;
   #sent = { seq: 0, width: 0 };
+  #last?: Picture;
   #id = 0;
   #resets = 0;
   #resetAt = -Infinity;
@@ -31,7 +35,7 @@ export class UpdateEncoder {
   #startedAt = 0;
 
   constructor(
-    private readonly link: { readonly rate: number },
+    private readonly link: { readonly rate: number; readonly provenRate: number },
     private readonly clock: { now(): number },
     /** Only for a viewer that can decode it. */
     private video?: ViewerVideo,
@@ -48,6 +52,10 @@ export class UpdateEncoder {
 
   get isVideo(): boolean {
     return Boolean(this.video?.running);
+  }
+
+  get isCapturedVideo(): boolean {
+    return Boolean(this.video?.isCaptured);
   }
 
   /** The size at which the viewer shows the picture, in device pixels. */
@@ -68,7 +76,7 @@ export class UpdateEncoder {
   /** Starts to decode a new picture while the last is still being encoded, so that the two overlap. */
   async lookAhead(): Promise<void> {
     const picture = this.#feed?.latest;
-    if (!this.#mayLookAhead || picture?.source.format !== 'png') return;
+    if (!this.#mayLookAhead || this.intervalMs || picture?.source.format !== 'png') return;
     this.#mayLookAhead = false;
     await rasterOf(picture, this.#sizeOf(picture));
   }
@@ -80,19 +88,20 @@ export class UpdateEncoder {
   }
 
   dueInMs(): number {
-    const { latest: picture, isMoving } = this.#feed ?? {};
+    const { picture, replacedAt = Infinity } = this.#offered() ?? {};
     if (!picture) return Infinity;
     const isNew = picture.seq !== this.#sent.seq || this.#sizeOf(picture).width !== this.#sent.width;
-    let dueAt = isNew ? 0 : (this.#held?.sharpenAt ?? Infinity);
+    let dueAt = isNew ? 0 : Math.min(replacedAt, this.#held?.sharpenAt ?? Infinity);
+    if (picture.isMotion) dueAt = this.video?.dueAt(picture) ?? dueAt;
     // A lossy picture of a page that is not moving is about to be followed by a lossless one. It is sent only to a
     // viewer that has no picture yet, and only if that one is slow to come.
-    if (isNew && picture.source.format !== 'png' && !isMoving)
+    if (isNew && picture.isMotion && !this.#feed?.isMoving)
       dueAt = this.#sent.seq ? Infinity : this.#startedAt + LOSSLESS_WAIT_MS;
     return Math.max(0, Math.max(dueAt, this.#notBefore) - this.clock.now());
   }
 
   async next(): Promise<{ id: number; data: Uint8Array } | undefined> {
-    const picture = this.#feed?.latest;
+    const picture = this.#offered()?.picture;
     if (!picture) return undefined;
     const { seq, source } = picture;
     const size = this.#sizeOf(picture);
@@ -100,9 +109,9 @@ export class UpdateEncoder {
     const before = this.#held;
     this.#held = undefined;
     this.#sent = { seq, width: size.width };
+    this.#last = picture;
     this.#mayLookAhead = true;
-    const making =
-      source.format === 'png' ? this.#encodeTiles(picture, size, before) : this.#encodeMotion(picture, size);
+    const making = picture.isMotion ? this.#encodeMotion(picture, size) : this.#encodeTiles(picture, size, before);
     const made = await making.catch((error: unknown) => {
       // This makes the picture due again, and whole.
       this.#forgetHeld();
@@ -112,11 +121,21 @@ export class UpdateEncoder {
     if (resets !== this.#resets) return undefined;
     this.#held = made.held;
     if (!made.body) return undefined;
-    const data = encodeUpdate({ ...made.body, ...size, id: ++this.#id, seq, metadata: source.metadata });
+    const data = encodeUpdate({ ...size, id: ++this.#id, seq, metadata: source.metadata, ...made.body });
     if (size.width !== source.width)
       this.#notBefore =
         this.clock.now() + Math.min(300, (1000 * data.length) / (size.width * size.height * THUMBNAIL_BYTES));
     return { id: this.#id, data };
+  }
+
+  #offered(): Checkpoint | undefined {
+    const feed = this.#feed;
+    if (!feed?.latest) return undefined;
+    const newest = { picture: feed.latest, replacedAt: Infinity };
+    // A first picture must not be an old one, and motion is shared whatever the pace.
+    if (!this.intervalMs || !this.#held || feed.latest.isMotion) return newest;
+    const checkpoint = feed.checkpoints.take(this.intervalMs, feed.latest, this.clock.now());
+    return checkpoint.picture.seq < this.#sent.seq ? { ...checkpoint, picture: this.#last! } : checkpoint;
   }
 
   /** Also voids the update that is being made, if there is one. */
@@ -152,25 +171,34 @@ export class UpdateEncoder {
 
     const differs = (...fields: (keyof HeldPicture['metadata'])[]): boolean =>
       fields.some((field) => from.metadata[field] !== held.metadata[field]);
-    const scrolled = differs('scrollOffsetX', 'scrollOffsetY') || changedShare - dirtyShare > 0.1;
-    feed?.reportChange(picture, { changedShare, dirtyShare, scrolled });
+    const hasMoved = differs('scrollOffsetX', 'scrollOffsetY');
+    const scrolled = hasMoved || changedShare - dirtyShare > 0.1;
+    // Pictures that are far apart differ more than the page's motion warrants.
+    if (!this.intervalMs) feed?.reportChange(picture, { changedShare, dirtyShare, scrolled });
     // Input is mapped by the page's size and scale, so a change in those goes out even if no pixel changed.
-    const isNews = copies.length || patches.length || differs('deviceWidth', 'deviceHeight', 'pageScaleFactor');
+    const isNews =
+      copies.length || patches.length || hasMoved || differs('deviceWidth', 'deviceHeight', 'pageScaleFactor');
     return { body: isNews ? body : undefined, held };
   }
 
   async #encodeMotion(picture: Picture, size: Size): Promise<{ body?: Body; held?: undefined }> {
     const { video, link, clock } = this;
-    const startedAt = clock.now();
-    if (!video?.isWanted(picture, size, link.rate, startedAt)) {
-      if (video?.running) video.stop();
-    } else {
-      const frame = await video.encode(picture, size, link.rate);
-      // A little under the interval, or waiting for the next picture would halve the rate.
-      this.#notBefore = startedAt + 800 / SMOOTH_FPS;
-      if (frame && !frame.patch.data.length) return {};
-      if (frame) return { body: { kind: 'video', key: frame.key, exact: false, copies: [], patches: [frame.patch] } };
-    }
+    const [feed, resets] = [this.#feed!, this.#resets];
+    const needed = await rateNeededFor(picture, size);
+    if (resets !== this.#resets) return {};
+    // The motion may have ended meanwhile, and then nothing would close a new encoder.
+    if (feed.isMoving && video?.isWanted(needed, Math.max(link.rate, link.provenRate), clock.now())) {
+      const packet = await video.next(feed.video, picture, size, link.rate, clock.now());
+      if (packet) {
+        const { key, seq, timestamp, data } = packet;
+        const patches = [{ x: 0, y: 0, ...size, data: data as Buffer<ArrayBuffer> }];
+        const metadata = { ...picture.source.metadata, timestamp };
+        return {
+          body: { kind: 'video', key, exact: false, copies: [], patches, seq, metadata, bt709: video.isCaptured },
+        };
+      }
+      if (video.running) return {};
+    } else if (video?.running) video.stop();
     return {
       body: {
         kind: 'tiles',

@@ -1,28 +1,9 @@
-import type { Patch } from '@browser-stream/protocol';
-import { rateNeededFor } from './whole-image.js';
-import type { Picture } from './picture.js';
 import type { Size } from '../size.js';
+import type { Picture } from './picture.js';
+import type { Seat, VideoLane, VideoPacket } from './video-lane.js';
+import type { VideoLanes } from './video-lanes.js';
 
-interface Channel {
-  /** Undefined if the encoder has failed or gone. */
-  encode(
-    jpegBase64: string,
-    settings: Size & { key: boolean; bitrate: number; h264: boolean },
-  ): Promise<{ key: boolean; data: Buffer } | undefined>;
-  close(): void;
-}
-
-/** Where encoders come from. There may be none to be had just now. */
-export interface VideoCodec {
-  open(): Channel | undefined;
-}
-
-// The least that looks right at 1280x720. A faster link does not buy more, and a smaller picture needs more a pixel.
-const GOOD_BITRATE = 1_700_000;
-const GOOD_PIXELS = 1280 * 720;
 const LOWEST_BITRATE = 100_000;
-// Reconfiguring upsets the encoder's own rate control, so small changes of the link are ignored.
-const BITRATE_STEP = 1.3;
 // The share of the link that video may fill. The rest absorbs frames that come out large.
 const LINK_SHARE = 0.7;
 // One late ack on a fast link is no reason to switch, and neither is a lucky spell on a slow one.
@@ -31,26 +12,36 @@ const NARROW_FOR_MS = 250;
 const NARROW_RATE = 1000;
 const WIDE_FOR_MS = 3000;
 const WIDE_FACTOR = 3;
+const MOST_DEMOTIONS = 3;
 
 /** One viewer's video. It takes over from whole images while the link is too narrow for them. */
 export class ViewerVideo {
-  #channel?: Channel;
-  #needsKey = true;
-  #bitrate = 0;
+  readonly #seat: Seat = { bitrate: 0 };
+  #place?: { lanes: VideoLanes; lane: VideoLane };
   #h264 = true;
+  #demotions = 0;
   #wanted = false;
   /** Since when the link's rate has spoken against `#wanted`. */
   #contradictedSince?: number;
 
-  constructor(private readonly codec: VideoCodec) {}
+  constructor(
+    /** Whether the viewer can show the colours of captured video. */
+    private readonly mayCapture: boolean,
+    /** Called on each try for an encoder, with why there is none. */
+    private readonly report: (problem: string | undefined) => void,
+  ) {}
 
   get running(): boolean {
-    return this.#channel !== undefined;
+    return this.#place !== undefined;
   }
 
-  /** Whether the link needs video for this picture. The answer changes only when the link has, for a while. */
-  isWanted(picture: Picture, size: Size, rate: number, now: number): boolean {
-    const needed = rateNeededFor(picture, size);
+  /** Whether its frames come from the browser's own capture, and not from the feed's pictures. */
+  get isCaptured(): boolean {
+    return Boolean(this.#place?.lane.channel.captures);
+  }
+
+  /** Whether a link is too narrow for whole images that `need` this rate. It changes only when the link has, for a while. */
+  isWanted(needed: number, rate: number, now: number): boolean {
     const agrees = this.#wanted ? rate < needed * WIDE_FACTOR : rate >= needed;
     this.#contradictedSince = agrees ? undefined : (this.#contradictedSince ?? now);
     const isPlainlyNarrow = !this.#wanted && rate < Math.min(needed * 0.75, NARROW_RATE);
@@ -61,43 +52,60 @@ export class ViewerVideo {
     return this.#wanted;
   }
 
-  /** Every frame that this returns must be sent, unless it is empty. Undefined if there is no encoder, or it failed. */
-  async encode({ source }: Picture, size: Size, rate: number): Promise<{ key: boolean; patch: Patch } | undefined> {
-    const channel = (this.#channel ??= this.codec.open());
-    if (!channel) return undefined;
-    const good = GOOD_BITRATE * ((size.width * size.height) / GOOD_PIXELS) ** 0.75;
-    const bitrate = Math.round(Math.min(good, Math.max(LOWEST_BITRATE, rate * 8000 * LINK_SHARE)));
-    if (
-      bitrate > this.#bitrate * BITRATE_STEP ||
-      bitrate < this.#bitrate / BITRATE_STEP ||
-      bitrate === Math.round(good)
-    )
-      this.#bitrate = bitrate;
-    const key = this.#needsKey;
-    this.#needsKey = false;
-    const frame = await channel.encode(source.base64, { ...size, key, bitrate: this.#bitrate, h264: this.#h264 });
-    if (channel !== this.#channel) return undefined;
-    if (!frame) return void this.#close();
-    this.#needsKey ||= key && !frame.key;
-    return { key: frame.key, patch: { x: 0, y: 0, ...size, data: frame.data as Buffer<ArrayBuffer> } };
+  /** Undefined unless it is running. */
+  dueAt(picture: Picture): number | undefined {
+    return this.#place?.lane.dueAt(this.#seat, picture);
+  }
+
+  /** The next frame, which must be sent. With none, `running` says whether there is an encoder to wait for. */
+  async next(
+    lanes: VideoLanes,
+    picture: Picture,
+    size: Size,
+    rate: number,
+    now: number,
+  ): Promise<VideoPacket | undefined> {
+    this.#seat.bitrate = Math.max(LOWEST_BITRATE, rate * 8000 * LINK_SHARE);
+    const lane = this.#findLane(lanes, size);
+    const packet = await lane?.take(this.#seat, picture, now);
+    if (lane !== this.#place?.lane) return undefined;
+    if (lane?.hasFailed) this.#leave();
+    return packet;
   }
 
   /** The viewer could not decode something. Not every one has H.264, so VP8 is tried next. */
   noteDecodeFailure(): void {
     if (this.running) this.#h264 = false;
-    this.#needsKey = true;
+    this.#leave();
   }
 
   /** The motion is over. */
   stop(): void {
-    this.#close();
+    this.#leave();
     this.#wanted = false;
     this.#contradictedSince = undefined;
   }
 
-  #close(): void {
-    this.#channel?.close();
-    this.#channel = undefined;
-    this.#needsKey = true;
+  #findLane(lanes: VideoLanes, size: Size): VideoLane | undefined {
+    const seat = this.#seat;
+    const current = this.#place?.lane;
+    if (current && !current.seats.has(seat)) this.#demotions = Math.min(MOST_DEMOTIONS, this.#demotions + 1);
+    const fits = current?.kind.width === size.width && current.kind.height === size.height;
+    if (fits && current.seats.has(seat) && current.suits(seat)) return current;
+    this.#leave();
+    const lane = lanes.join(seat, {
+      ...size,
+      h264: this.#h264,
+      mayCapture: this.mayCapture,
+      demotions: this.#demotions,
+    });
+    this.#place = lane && { lanes, lane };
+    this.report(lane ? undefined : lanes.codec.problem);
+    return lane;
+  }
+
+  #leave(): void {
+    this.#place?.lanes.leave(this.#seat, this.#place.lane);
+    this.#place = undefined;
   }
 }

@@ -16,8 +16,8 @@ import { sendElementScript, sendViewerPage } from './viewer-page.js';
 export interface Backend {
   /** Prepares for an admitted viewer, and returns what takes its socket. `raw` closes if the viewer gives up first. */
   accept(grant: Grant, query: URLSearchParams, raw: Duplex): Promise<(socket: WebSocket) => void>;
-  /** Serves the one-time file URL with this id. */
-  transfer(id: string, request: IncomingMessage, response: ServerResponse, token?: string): Promise<void>;
+  /** Serves a one-time address, such as `files/abc`. */
+  transfer(url: string, request: IncomingMessage, response: ServerResponse, token?: string): Promise<void>;
   isHealthy(): boolean | Promise<boolean>;
   /** Why admitted viewers cannot be served, if that is known. */
   readonly outage?: Refusal;
@@ -120,7 +120,7 @@ export class Gateway {
     request: IncomingMessage,
     response: ServerResponse,
   ): Promise<void> {
-    const fileId = /^\/files\/([\w-]+)$/.exec(route)?.[1];
+    const oneTimeFolder = /^\/(files|sound)\/[\w-]+$/.exec(route)?.[1];
     const { agentRoutes } = this.backend;
     if (agentRoutes?.serves(route)) {
       const token = tokenOf(request, query);
@@ -133,11 +133,11 @@ export class Gateway {
           'Access-Control-Allow-Headers': 'Authorization, Content-Type',
         })
         .end();
-    } else if (fileId) {
+    } else if (oneTimeFolder) {
       const token = tokenOf(request, query);
       const { role } = await this.access.admit(request, token);
-      if (role !== 'control') throw new Refusal(403, 'Files need the control role.');
-      await this.backend.transfer(fileId, request, response, token);
+      if (oneTimeFolder === 'files' && role !== 'control') throw new Refusal(403, 'Files need the control role.');
+      await this.backend.transfer(route.slice(1), request, response, token);
     } else if (request.method !== 'GET' && request.method !== 'HEAD') {
       throw new Refusal(405, 'Only GET is served here.');
     } else if (route === '') {

@@ -53,8 +53,8 @@ export class SessionBackend implements Backend {
     }
   }
 
-  transfer(id: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
-    return this.transfers.serve(id, request, response);
+  transfer(url: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
+    return this.transfers.serve(url, request, response);
   }
 
   isHealthy(): boolean {

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { createWriteStream } from 'node:fs';
 import { mkdir, open } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
@@ -6,7 +7,8 @@ import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import contentDisposition from 'content-disposition';
 import { Refusal, unlessMissing } from '../errors.js';
-import type { FileAddress, FileTransfers, IncomingFile, OutgoingFile } from '../session/context.js';
+import type { FileAddress, FileTransfers, IncomingFile, OutgoingFile, SoundOutlet } from '../session/context.js';
+import { openSoundStream } from './sound-stream.js';
 
 type Serve = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
@@ -37,27 +39,33 @@ export class Transfers implements FileTransfers {
   readonly #waiting = new Map<string, { method: string; serve: Serve }>();
 
   expectUpload(file: IncomingFile, follow: (saving: Promise<void>) => Promise<void>): FileAddress {
-    return this.#offer('PUT', async (request, response) => {
+    return this.#offer('files', 'PUT', async (request, response) => {
       await follow(save(request, file));
       response.writeHead(204).end();
     });
   }
 
   offerDownload(file: OutgoingFile, follow: (sending: Promise<void>) => Promise<void>): FileAddress {
-    return this.#offer('GET', (_request, response) => follow(send(file, response)));
+    return this.#offer('files', 'GET', (_request, response) => follow(send(file, response)));
   }
 
-  async serve(id: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const transfer = this.#waiting.get(id);
+  offerSound(start: (outlet: SoundOutlet) => () => void): FileAddress {
+    return this.#offer('sound', 'GET', async (_request, response) => {
+      if (!response.destroyed) await once(response, 'close').finally(start(openSoundStream(response)));
+    });
+  }
+
+  async serve(url: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const transfer = this.#waiting.get(url);
     if (!transfer) throw new Refusal(404, 'This file address has been used or has expired.');
     if (request.method !== transfer.method) throw new Refusal(405, `This file address takes ${transfer.method}.`);
-    this.#waiting.delete(id);
+    this.#waiting.delete(url);
     await transfer.serve(request, response);
   }
 
-  #offer(method: 'GET' | 'PUT', serve: Serve): FileAddress {
-    const id = randomBytes(18).toString('base64url');
-    this.#waiting.set(id, { method, serve });
-    return { url: `files/${id}`, revoke: () => this.#waiting.delete(id) };
+  #offer(folder: 'files' | 'sound', method: 'GET' | 'PUT', serve: Serve): FileAddress {
+    const url = `${folder}/${randomBytes(18).toString('base64url')}`;
+    this.#waiting.set(url, { method, serve });
+    return { url, revoke: () => this.#waiting.delete(url) };
   }
 }

@@ -1,30 +1,45 @@
+import { MOTION_QUALITY, SMOOTH_FPS } from '../encode/whole-image.js';
 import type { ImageFormat } from '../picture-source.js';
-import { SMOOTH_FPS } from '../encode/whole-image.js';
 
-/** What one viewer that is not paused needs from a tab's picture source. */
+/** What one viewer that is not paused needs from a tab's picture sources. */
 export interface PictureNeeds {
   takesTiles: boolean;
   isOnVideo: boolean;
+  isOnCapturedVideo: boolean;
 }
 
-const MOTION_QUALITY = 80;
+/** What the page and its sources are doing. */
+export interface Conditions {
+  baseFormat: ImageFormat;
+  isMoving: boolean;
+  /** The link between the browser and the daemon is slow. */
+  isFar: boolean;
+  /** The virtual display is giving this tab's pictures. */
+  isOnDisplay: boolean;
+  /** The display needs an exact picture to be compared with. */
+  wantsProof: boolean;
+}
+
+const FAR_MOTION_QUALITY = 50;
+// Captured video needs no pictures. These few only show when the motion ends.
+const WATCHING_FPS = 6;
 
 /**
- * The format in which to capture a tab, or undefined to capture nothing. There is one capture for all of a tab's
- * viewers, since a second would halve the rate of both. When they are mixed, base frames are made from its pictures.
+ * The format of a tab's screencast, or undefined for none. There is one for all of a tab's viewers, since a second would
+ * halve the rate of both. Base frames always come from it, because only its pictures carry their own metadata.
  */
-export function chooseFormat(
-  viewers: PictureNeeds[],
-  baseFormat: ImageFormat,
-  isMoving: boolean,
-): ImageFormat | undefined {
-  if (!viewers.length) return undefined;
-  if (baseFormat.format === 'png' || !viewers.some(({ takesTiles }) => takesTiles)) return baseFormat;
+export function chooseFormat(viewers: PictureNeeds[], conditions: Conditions): ImageFormat | undefined {
+  const { baseFormat, isMoving, isFar, isOnDisplay, wantsProof } = conditions;
+  const hasBase = viewers.some(({ takesTiles }) => !takesTiles);
+  if (!viewers.some(({ takesTiles }) => takesTiles)) return hasBase ? baseFormat : undefined;
+  if (isOnDisplay && !wantsProof) return hasBase ? baseFormat : undefined;
   // Tiles need exact pixels. In motion nothing is compared, and the browser makes JPEGs far faster.
-  return isMoving ? { format: 'jpeg', quality: MOTION_QUALITY } : { format: 'png' };
+  if (!isMoving || isOnDisplay || baseFormat.format === 'png') return { format: 'png' };
+  return { format: 'jpeg', quality: isFar ? FAR_MOTION_QUALITY : MOTION_QUALITY };
 }
 
-/** The most pictures a second that any viewer can use, or 0 for no cap. */
+/** The most pictures a second that any of these viewers can use, or 0 for no cap. */
 export function chooseMaxFps(viewers: PictureNeeds[]): number {
-  return viewers.every(({ isOnVideo }) => isOnVideo) ? SMOOTH_FPS : 0;
+  if (!viewers.length || !viewers.every(({ isOnVideo }) => isOnVideo)) return 0;
+  return viewers.every(({ isOnCapturedVideo }) => isOnCapturedVideo) ? WATCHING_FPS : SMOOTH_FPS;
 }

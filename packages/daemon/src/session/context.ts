@@ -20,10 +20,18 @@ export interface OutgoingFile {
   name: string;
 }
 
-/** How files travel to and from viewers. `follow` is given the transfer when it starts, and may add to its outcome. */
+/** Takes Opus packets for one listener. */
+export interface SoundOutlet {
+  write(opus: Uint8Array): void;
+  end(): void;
+}
+
+/** How files and sound travel to and from viewers. `follow` is given the transfer when it starts, and may add to its outcome. */
 export interface FileTransfers {
   expectUpload(file: IncomingFile, follow: (saving: Promise<void>) => Promise<void>): FileAddress;
   offerDownload(file: OutgoingFile, follow: (sending: Promise<void>) => Promise<void>): FileAddress;
+  /** `start` is called when the address is fetched, and what it returns when that connection ends. */
+  offerSound(start: (outlet: SoundOutlet) => () => void): FileAddress;
 }
 
 /** What the parts of a session are built on. */

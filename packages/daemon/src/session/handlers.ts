@@ -19,6 +19,7 @@ export function createHandlers(session: Session): Handlers {
     ping: (viewer, { sentAt }) => viewer.send({ type: 'pong', sentAt, timestamp: Date.now() }, 'pong'),
     // The server has dealt with this, since a session knows nothing of tokens.
     renew: () => {},
+    listen: (viewer) => session.sound.offer(viewer),
     watch: (viewer, { mode, tabId }) => views.watch(viewer, mode, tabId),
     stay(viewer) {
       views.of(viewer).placement.act('other');

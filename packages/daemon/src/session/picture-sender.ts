@@ -5,7 +5,7 @@ import { Emitter } from '../emitter.js';
 import type { Feed } from '../encode/feed.js';
 import { FrameEncoder } from '../encode/frame-encoder.js';
 import { UpdateEncoder } from '../encode/update-encoder.js';
-import { ViewerVideo, type VideoCodec } from '../encode/viewer-video.js';
+import { ViewerVideo } from '../encode/viewer-video.js';
 import type { SessionContext } from './context.js';
 import type { Viewer } from './viewer.js';
 
@@ -37,12 +37,15 @@ export class PictureSender extends Emitter<SenderEvents> {
   constructor(
     private readonly viewer: Viewer,
     private readonly context: SessionContext,
+    private readonly isBusy: () => boolean,
   ) {
     const { clock, log } = context;
     super(log);
     this.#greetedAt = clock.now();
     this.#link = new LinkEstimate(clock);
-    const video = viewer.has('video.1') ? new ViewerVideo(this.#codec()) : undefined;
+    const video = viewer.has('video.1')
+      ? new ViewerVideo(viewer.has('video.2'), (problem) => this.reportVideo(problem))
+      : undefined;
     this.#updates = viewer.has('tiles.1') ? new UpdateEncoder(this.#link, clock, video) : undefined;
     if (viewer.has('view.1')) this.#updates?.setView(viewer.settings.viewWidth, viewer.settings.viewHeight);
     this.#encoder = this.#updates ?? new FrameEncoder();
@@ -59,6 +62,18 @@ export class PictureSender extends Emitter<SenderEvents> {
     return Boolean(this.#updates?.isVideo);
   }
 
+  get isOnCapturedVideo(): boolean {
+    return Boolean(this.#updates?.isCapturedVideo);
+  }
+
+  get ackDelayMs(): number {
+    return this.#link.ackDelayMs;
+  }
+
+  get isActing(): boolean {
+    return this.isBusy();
+  }
+
   get mayNeedVideo(): boolean {
     return this.viewer.has('video.1') && this.#link.rate < MAY_NEED_VIDEO_RATE;
   }
@@ -68,6 +83,10 @@ export class PictureSender extends Emitter<SenderEvents> {
     this.#unseenId = Infinity;
     // With no picture on show, there is no old one that the person could be acting on.
     if (this.paused || !this.#hasSent) this.#markSeen();
+  }
+
+  setInterval(intervalMs: number): void {
+    if (this.#updates) this.#updates.intervalMs = intervalMs;
   }
 
   /** The feed has a new picture. */
@@ -118,18 +137,8 @@ export class PictureSender extends Emitter<SenderEvents> {
   }
 
   /** Tells the viewer whether it can have video, and if not, why. */
-  reportVideo(reason = this.context.browser.video.problem): void {
+  reportVideo(reason: string | undefined): void {
     this.viewer.setState({ type: 'video_status', available: !reason, reason });
-  }
-
-  #codec(): VideoCodec {
-    const { video } = this.context.browser;
-    return {
-      open: () => {
-        this.reportVideo(video.full ? 'All video encoders are in use by other viewers.' : undefined);
-        return video.open();
-      },
-    };
   }
 
   #write({ id, data }: Packet, taken: () => void): void {

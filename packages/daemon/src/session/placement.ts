@@ -48,6 +48,10 @@ export class Placement<Tab> {
     private readonly host: PlacementHost<Tab>,
   ) {}
 
+  get isBusy(): boolean {
+    return this.clock.now() < this.#busyUntil;
+  }
+
   /** A move that the viewer asked for. With `following` and a tab, it stays there as long as a busy person would. */
   watch(mode: WatchMode, tab: Tab | undefined): void {
     this.mode = mode;
@@ -87,7 +91,7 @@ export class Placement<Tab> {
 
   /** A question that came up while the person was busy is theirs. They answer it in the viewer, where we see no keys. */
   noteQuestion(isWaiting: boolean): void {
-    this.#isAnswering = isWaiting && (this.#isAnswering || this.clock.now() < this.#busyUntil);
+    this.#isAnswering = isWaiting && (this.#isAnswering || this.isBusy);
     this.catchUp();
   }
 

@@ -11,6 +11,7 @@ import { DownloadOffers } from './capabilities/downloads.js';
 import { Handoff } from './capabilities/handoff.js';
 import { PageTools } from './capabilities/page-tools.js';
 import { Resize } from './capabilities/resize.js';
+import { Sound } from './capabilities/sound.js';
 import { Toolbar } from './capabilities/toolbar.js';
 import { Uploads } from './capabilities/uploads.js';
 import type { SessionContext } from './context.js';
@@ -37,6 +38,7 @@ export class Session {
   readonly tools: PageTools;
   readonly uploads: Uploads;
   readonly resize: Resize;
+  readonly sound: Sound;
   readonly #turns: TurnTaking;
   readonly downloads: DownloadOffers;
   readonly #handlers: Handlers;
@@ -57,6 +59,7 @@ export class Session {
     this.toolbar = new Toolbar(context, views, actions);
     this.uploads = new Uploads(context, actions);
     this.resize = new Resize(browser.viewport, control);
+    this.sound = new Sound(context, views);
     this.downloads = new DownloadOffers(context, this.viewers, () => rule !== 'handoff' || control.isInvited);
     this.#turns = new TurnTaking(this);
     this.handoff = new Handoff(context, this.viewers, control, () => this.#turns.restored);
@@ -100,6 +103,7 @@ export class Session {
     this.#held.delete(viewer);
     this.actions.release(viewer);
     this.uploads.abandon(viewer);
+    this.sound.end(viewer);
     this.views.remove(viewer);
     this.control.leave(viewer, wasCut && viewer.has('control.1'));
     this.#turns.notePeople();

@@ -6,11 +6,11 @@ import { TabFeed } from './tab-feed.js';
 
 const log = new Log();
 const IMAGE = { format: 'png', width: 100, height: 100, bytes: Buffer.alloc(100), metadata: {} };
-const senderOf = (needs) => ({ paused: false, setFeed() {}, wake() {}, stopVideo() {}, ...needs });
+const senderOf = (needs) => ({ paused: false, setFeed() {}, setInterval() {}, wake() {}, stopVideo() {}, ...needs });
 
-function startFeed(settings = new PictureSettings({ settings: { quality: 20 }, log })) {
+function startFeed(settings = new PictureSettings({ settings: { quality: 20 }, log }), display) {
   const source = Object.assign(new Emitter(log), { configure: (wanted) => (source.settings = wanted) });
-  return { source, settings, feed: new TabFeed(source, settings, () => {}, log) };
+  return { source, settings, feed: new TabFeed({ screencast: source, display, video: { warm() {} } }, settings, log) };
 }
 
 afterEach(() => vi.useRealTimers());
@@ -32,14 +32,28 @@ it('gives a viewer from another tab a later seq than any that it has had', () =>
   const still = startFeed();
   const busy = startFeed(still.settings);
   for (const { source } of [still, busy, busy]) source.emit('picture', IMAGE);
-  still.feed.add(senderOf(), true);
+  still.feed.add(senderOf({ takesTiles: true }), true);
   expect(still.feed.latest.seq).toBeGreaterThan(busy.feed.latest.seq);
 });
 
+it('stops the screencast while the display is trusted, except for base viewers and for a proof', () => {
+  const display = Object.assign(new Emitter(log), { doubt: 'unproven', setRunning() {} });
+  const { source, feed } = startFeed(undefined, display);
+  const become = (state) => (Object.assign(display, state).emit('change'), source.settings?.format);
+  feed.add(senderOf({ takesTiles: true }));
+  expect([become({}), become({ doubt: undefined }), become({ wantsProof: true })]).toEqual(['png', undefined, 'png']);
+  feed.add(senderOf({ takesTiles: false }));
+  expect(become({ wantsProof: false })).toBe('jpeg');
+  display.emit('picture', { ...IMAGE, format: 'raw' });
+  source.emit('picture', { ...IMAGE, format: 'jpeg' });
+  expect([feed.latest.source.format, feed.latestCast.source.format]).toEqual(['raw', 'jpeg']);
+});
+
 describe('motion', () => {
-  async function play(change, frames, reportEvery = 1) {
+  async function play(change, frames, reportEvery = 1, isFar = false) {
     vi.useFakeTimers();
     const { source, feed } = startFeed();
+    source.isFar = isFar;
     feed.add(senderOf({ takesTiles: true }));
     for (let frame = 0; frame < frames; frame++) {
       source.emit('picture', IMAGE);
@@ -59,6 +73,10 @@ describe('motion', () => {
 
   it('is noticed by a viewer that takes only a picture a second', async () => {
     expect((await play(large, 68, 33)).settings.format).toBe('jpeg');
+  });
+
+  it('includes scrolling, in smaller pictures, when the browser is far away', async () => {
+    expect((await play({ ...large, scrolled: true }, 15, 1, true)).settings).toEqual({ format: 'jpeg', quality: 50 });
   });
 
   it.each([

@@ -24,7 +24,7 @@ export interface View {
 }
 
 /** Puts each viewer on the stream of the tab that its placement names, and keeps it told of the other tabs. */
-export class Views extends Emitter<{ stoppedActing: [Viewer] }> {
+export class Views extends Emitter<{ stoppedActing: [Viewer]; moved: [Viewer, Tab | undefined] }> {
   readonly pictureSettings: PictureSettings;
   readonly streams = new Map<Tab, TabStream>();
   readonly sent = { pictures: 0, bytes: 0 };
@@ -36,12 +36,12 @@ export class Views extends Emitter<{ stoppedActing: [Viewer] }> {
   ) {
     super(context.log);
     this.pictureSettings = new PictureSettings(context);
-    const { supervisor, recorder, tabs, agentTab, video } = context.browser;
+    const { supervisor, recorder, tabs, agentTab, media } = context.browser;
     const update = (): void => this.#updateOverviews();
     supervisor.on('connected', update);
     supervisor.on('lost', update);
     recorder.on('change', update);
-    video.on('change', () => this.#views.forEach(({ pictures }) => pictures.reportVideo()));
+    media.on('change', () => this.#views.forEach(({ pictures }) => pictures.reportVideo(media.problem)));
     agentTab.on('change', () => this.catchUp());
     tabs.on('change', update);
     tabs.on('added', (tab) => this.#watchTab(tab));
@@ -67,7 +67,7 @@ export class Views extends Emitter<{ stoppedActing: [Viewer] }> {
 
   add(viewer: Viewer): void {
     const { browser, clock } = this.context;
-    const pictures = new PictureSender(viewer, this.context);
+    const pictures = new PictureSender(viewer, this.context, (): boolean => placement.isBusy);
     const placement = new Placement<Tab>(clock, {
       agentTab: () => browser.agentTab.current,
       holdsControl: () => this.holdsControl(viewer),
@@ -90,7 +90,7 @@ export class Views extends Emitter<{ stoppedActing: [Viewer] }> {
     const tab = browser.tabs.find(tabId);
     // A viewer that comes back to a tab which has closed meanwhile goes to the agent's, unless it is pinned.
     placement.watch(tab || (tabId && tabMode === 'pinned') ? tabMode : 'following', tab);
-    if (browser.video.problem) pictures.reportVideo();
+    if (browser.media.problem) pictures.reportVideo(browser.media.problem);
   }
 
   remove(viewer: Viewer): void {
@@ -152,6 +152,7 @@ export class Views extends Emitter<{ stoppedActing: [Viewer] }> {
       view.stream?.viewers.add(viewer);
       if (view.stream) view.stream.feed.add(pictures, isPlaced);
       else pictures.setFeed(undefined);
+      this.emit('moved', viewer, tab);
     }
     this.#updateOverviews();
     if (isMove && isPlaced && tab) sendUrl(viewer, tab);

@@ -46,7 +46,7 @@ export class PromptController implements ClientController {
     const kind = this.#current?.prompt.kind;
     const isModal = kind === 'dialog' || kind === 'auth' || kind === 'question';
     // The next keys were meant for the page. They go to the dialog's frame, where they press nothing, until a pause.
-    if (this.#justOpened && root && hasFocus && this.typing.isTyping && isModal)
+    if (this.#justOpened && root && hasFocus && this.typing.isTyping && isModal && !find(host, '.prompt :focus'))
       return root.focus({ preventScroll: true });
     if (this.#justOpened && root) this.#current?.view?.opened?.(root, hasFocus);
     if (this.#justOpened && root && hasFocus && !find(host, '.prompt :focus')) this.focus();

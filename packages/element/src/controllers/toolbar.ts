@@ -44,7 +44,7 @@ export class ToolbarController implements ClientController {
     if (focused) input.select();
   }
 
-  render(control: View): View {
+  render(control: View, sound: View): View {
     const { host } = this;
     const { client } = host;
     const enabled = isInteractive(host) && Boolean(client?.supports('navigation.1'));
@@ -97,6 +97,7 @@ export class ToolbarController implements ClientController {
               </button>`
             : nothing
         }
+        ${sound}
         ${globalThis.document?.fullscreenEnabled ? iconButton('fullscreen', 'full-screen', this.#toggleFullScreen) : nothing}
       </form>
     </div>`;

@@ -28,9 +28,10 @@ export class TypingController implements ReactiveController {
 
   #noteKey(event: KeyboardEvent): void {
     const { key, timeStamp } = event;
-    // Enter ends a run, so a dialog that it opens is ready at once. In a dialog that interrupted the run, it does not.
+    // Enter ends a run, so a dialog that it opens is ready at once. On the frame of a dialog that interrupted the run, it does not.
     if (key.length === 1 || key === 'Process' || key === 'Backspace') this.#set(true);
-    else if (key === 'Tab' || key === 'Escape' || (key === 'Enter' && !isIn('.prompt', event))) this.#set(false);
+    else if (key === 'Tab' || key === 'Escape' || (key === 'Enter' && (isIn('form', event) || !isIn('.prompt', event))))
+      this.#set(false);
     // The server sees none of these keys, and would move an idle viewer to the agent's tab.
     if (isIn('.toolbar, .prompt, .menu, .sheet', event) && timeStamp - this.#stayedAt > STAY_EVERY_MS) {
       this.#stayedAt = timeStamp;

@@ -27,6 +27,8 @@ export const en = {
   'menu-reload': 'Reload',
   stop: 'Stop',
   'full-screen': 'Full screen',
+  sound: 'Sound',
+  'sound-playing': 'Sound: this tab is playing',
   'reset-zoom': 'Reset zoom',
   tabs: 'Tabs',
   'new-tab': 'New tab',

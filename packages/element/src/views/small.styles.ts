@@ -29,6 +29,10 @@ export const smallStyles = css`
   .sheet .dialog {
     margin-top: 0;
   }
+  .frame .icon.audible {
+    background: var(--_bs-accent);
+    color: var(--_bs-on-accent);
+  }
   .badges .icon {
     border-radius: 50%;
     background: var(--_bs-surface);
@@ -70,6 +74,7 @@ export const smallStyles = css`
   }
   .short .row:not(.address) :is(ul:has(li:only-child), .icon),
   .short.asked .toolbar,
+  .short [aria-pressed='false']:not(.audible),
   .short .people {
     display: none;
   }

@@ -167,7 +167,7 @@ export const viewStyles = css`
     position: sticky;
     inset-inline: 0;
     z-index: 1;
-    min-width: 104px;
+    min-width: min(104px, 100%);
     background: var(--_bs-surface);
     color: inherit;
   }

@@ -9,7 +9,7 @@ const ANSWER_MS = 5000;
 interface Reply {
   id?: number;
   method?: string;
-  params?: { requestId?: string };
+  params?: { requestId?: string; payload?: string };
   result?: { result?: { value?: unknown }; exceptionDetails?: { exception?: { description?: string } } };
   error?: { message: string };
 }
@@ -19,17 +19,25 @@ export class HiddenPage {
   readonly #replies = new EventEmitter();
   #sent = 0;
 
-  static async open(browser: Cdp): Promise<HiddenPage> {
+  /** Runs `script` in it, whose calls of `reportToDaemon` go to `onReport`. */
+  static async open(
+    browser: Cdp,
+    script: string,
+    onReport: (text: string) => void,
+    address = ADDRESS,
+  ): Promise<HiddenPage> {
     const { targetId } = await browser.send('Target.createTarget', {
       url: 'about:blank',
       hidden: true,
       background: true,
     });
     const { sessionId } = await browser.send('Target.attachToTarget', { targetId, flatten: false });
-    const page = new HiddenPage(browser, targetId, sessionId);
+    const page = new HiddenPage(browser, targetId, sessionId, onReport);
     try {
-      await page.#send('Fetch.enable');
-      await page.#send('Page.navigate', { url: ADDRESS });
+      if (address === ADDRESS) await page.#send('Fetch.enable');
+      await page.#send('Page.navigate', { url: address });
+      await page.#send('Runtime.addBinding', { name: 'reportToDaemon' });
+      await page.evaluate(script);
       return page;
     } catch (error) {
       page.close();
@@ -41,6 +49,7 @@ export class HiddenPage {
     private readonly browser: Cdp,
     private readonly targetId: string,
     private readonly sessionId: string,
+    private readonly onReport: (text: string) => void,
   ) {
     browser.on('Target.receivedMessageFromTarget', this.#receive);
   }
@@ -60,6 +69,7 @@ export class HiddenPage {
     if (sessionId !== this.sessionId) return;
     const reply = JSON.parse(message) as Reply;
     if (reply.id) this.#replies.emit(String(reply.id), reply);
+    if (reply.method === 'Runtime.bindingCalled') this.onReport(reply.params!.payload!);
     if (reply.method !== 'Fetch.requestPaused') return;
     const responseHeaders = [{ name: 'Content-Type', value: 'text/html' }];
     await this.#send('Fetch.fulfillRequest', {

@@ -10,8 +10,8 @@ beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
 
 function startCapture(version) {
-  const cdp = Object.assign(new EventEmitter(), { post: vi.fn() });
-  const capture = new Screencast(cdp, version, new Log());
+  const cdp = Object.assign(new EventEmitter(), { post: vi.fn(), attempt: async () => {} });
+  const capture = new Screencast(cdp, { kind: 'attached', version }, new Log());
   capture.configure({ format: 'png' });
   const shown = [];
   capture.on('picture', ({ metadata }) => shown.push(metadata.timestamp / 1000));

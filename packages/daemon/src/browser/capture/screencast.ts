@@ -4,6 +4,7 @@ import { Emitter } from '../../emitter.js';
 import type { Log } from '../../log/log.js';
 import type { CapturedImage, CaptureSettings, PictureSource } from '../../picture-source.js';
 import type { Cdp } from '../cdp.js';
+import type { Connection } from '../connection/connection.js';
 
 interface ScreencastFrame {
   data: string;
@@ -17,11 +18,14 @@ const CROP_BELIEVED_AFTER_MS = 300;
 // Chromium drops frames while this many are unacked.
 const MOST_UNACKED = 3;
 const BURST_OVER_MS = 250;
+// The browser is far if even the quickest of its last few answers to an ack took this long.
+const FAR = { answers: 6, ms: 40 };
 const KEEPS_LAST_FRAME_SINCE = 156;
 
 /** One tab's pictures, from Chromium's screencast. It runs only while it has settings. */
 export class Screencast extends Emitter<{ picture: [CapturedImage]; running: [boolean] }> implements PictureSource {
   maxFps = 0;
+  #slowAnswers = 0;
   #ackAt = 0;
   #settings?: CaptureSettings;
   #watchdog?: NodeJS.Timeout;
@@ -32,7 +36,7 @@ export class Screencast extends Emitter<{ picture: [CapturedImage]; running: [bo
 
   constructor(
     private readonly cdp: Cdp,
-    private readonly browserVersion: number,
+    private readonly browser: Pick<Connection, 'kind' | 'version'>,
     log: Log,
   ) {
     super(log);
@@ -40,6 +44,10 @@ export class Screencast extends Emitter<{ picture: [CapturedImage]; running: [bo
     cdp.on('Inspector.targetReloadedAfterCrash', () => this.#settings && this.#restart());
     // Chromium can drop the only frame that a still page paints at its new size.
     cdp.on('Page.frameResized', () => this.#settings && this.#retakeIn(RESIZE_SETTLE_MS));
+  }
+
+  get isFar(): boolean {
+    return this.browser.kind !== 'launched' && this.#slowAnswers >= FAR.answers;
   }
 
   configure(settings: CaptureSettings | undefined): void {
@@ -67,7 +75,7 @@ export class Screencast extends Emitter<{ picture: [CapturedImage]; running: [bo
 
   /** A browser without `sendLastFrame` may have dropped the final frame of a burst, and says nothing of it. */
   #retakeAfterBurst(now: number): void {
-    if (this.browserVersion >= KEEPS_LAST_FRAME_SINCE) return;
+    if (this.browser.version >= KEEPS_LAST_FRAME_SINCE) return;
     this.#burst = { frames: now - this.#burst.lastAt < BURST_OVER_MS ? this.#burst.frames + 1 : 1, lastAt: now };
     if (this.#burst.frames >= MOST_UNACKED) this.#retakeIn(BURST_OVER_MS);
   }
@@ -85,7 +93,11 @@ export class Screencast extends Emitter<{ picture: [CapturedImage]; running: [bo
 
   #receive({ data, sessionId, metadata }: ScreencastFrame): void {
     // No ack waits for a viewer, so that one viewer's pace never reaches the others.
-    const ack = (): void => this.cdp.post('Page.screencastFrameAck', { sessionId });
+    const ack = this.log.guard('acking a picture', async () => {
+      const sentAt = performance.now();
+      await this.cdp.attempt('Page.screencastFrameAck', { sessionId });
+      this.#slowAnswers = performance.now() - sentAt > FAR.ms ? this.#slowAnswers + 1 : 0;
+    });
     const now = performance.now();
     this.#ackAt = this.maxFps ? Math.max(now, this.#ackAt + 1000 / this.maxFps) : now;
     if (this.#ackAt > now) setTimeout(ack, this.#ackAt - now).unref();

@@ -1,93 +1,60 @@
-import { Emitter } from '../../emitter.js';
 import { describeError } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
-import type { Supervisor } from '../connection/supervisor.js';
-import { VIDEO_SCRIPT } from '../page-script/bundles.js';
-import type { VideoSettings } from '../page-script/video-encoder.js';
-import { HiddenPage } from './hidden-page.js';
+import type { VideoChannel } from '../../picture-source.js';
+import type { EncodedFrame } from '../page-script/media/video.js';
+import type { Tab } from '../tabs/tab.js';
+import type { MediaPage } from './media-page.js';
 
-export interface VideoChannel {
-  /** The data is empty if the encoder skipped the frame. Undefined if the encoder has failed or gone. */
-  encode(jpegBase64: string, settings: VideoSettings): Promise<{ key: boolean; data: Buffer } | undefined>;
-  close(): void;
-}
-
-const RETRY_MS = 30_000;
-const UNUSED_MS = 60_000;
-
-/** The video encoders of the streamed browser itself, in a hidden page that exists only while it is of use. */
-export class VideoEncoders extends Emitter<{ change: [] }> {
-  /** Why there is no video for now. */
-  problem?: string;
-  #page?: HiddenPage;
-  #opening = false;
-  #timer?: NodeJS.Timeout;
+/** The video encoders of the streamed browser itself. */
+export class VideoEncoders {
   readonly #channels = new Set<number>();
+  readonly #uncapturable = new WeakSet<Tab>();
   #opened = 0;
 
-  constructor(private readonly supervisor: Supervisor) {
-    super(supervisor.log);
-    supervisor.on('lost', () => this.#shut());
+  constructor(private readonly media: MediaPage) {
+    media.on('change', () => media.page || this.#channels.clear());
   }
 
-  get full(): boolean {
-    return this.#channels.size >= LIMITS.videoEncoders;
+  /** Why a viewer of this tab can have no video now, if it cannot. */
+  problemFor({ screencast }: Tab): string | undefined {
+    if (screencast.isFar) return 'The browser is too far from the daemon to encode video.';
+    const isFull = this.#channels.size >= LIMITS.videoEncoders;
+    return this.media.problem ?? (isFull ? 'All video encoders are in use by other viewers.' : undefined);
   }
 
-  /** Starts the page, which takes a moment, so that it is there when it is needed. */
-  warm(): void {
-    if (this.#page || this.#opening || this.problem) return;
-    this.#opening = true;
-    this.#start()
-      .finally(() => (this.#opening = false))
-      .catch((error: unknown) => this.#fail(error));
-  }
-
-  /** Undefined while the page is starting, has failed, or has all the encoders that it may. */
-  open(): VideoChannel | undefined {
-    this.warm();
-    const page = this.#opening ? undefined : this.#page;
-    if (!page || this.full) return undefined;
+  /** An encoder that captures the tab by itself, if it may and can. Undefined if there is none to be had just now. */
+  open(tab: Tab, mayCapture: boolean): VideoChannel | undefined {
+    const { media } = this;
+    if (this.problemFor(tab)) return undefined;
+    media.warm();
+    const { page } = media;
+    if (!page) return undefined;
     const id = ++this.#opened;
     this.#channels.add(id);
+    // A tab has one capture, and starting it again with video would put a gap in its sound.
+    const captures = mayCapture && media.canCapture && !this.#uncapturable.has(tab) && !tab.sound.isPlaying;
     return {
-      encode: async (jpeg, settings) => {
+      captures,
+      encode: async (input, settings) => {
         try {
-          if (page === this.#page) this.#timer?.refresh();
-          const { key, data } = (await page.evaluate(
-            `video.encode(${id}, "${jpeg}", ${JSON.stringify(settings)})`,
-          )) as { key: boolean; data: string };
-          return { key, data: Buffer.from(data, 'base64') };
+          media.warm();
+          const source =
+            typeof input === 'string' ? `"${input}"` : JSON.stringify({ ...input, targetId: tab.targetId });
+          const frame = (await page.evaluate(
+            `media.encode(${id}, ${source}, ${JSON.stringify(settings)})`,
+          )) as EncodedFrame;
+          if (!frame.captureFailure) return { ...frame, data: Buffer.from(frame.data, 'base64') };
+          this.#uncapturable.add(tab);
+          media.log.info('A tab cannot be captured as video', { reason: describeError(frame.captureFailure) });
         } catch (error) {
-          if (page === this.#page && this.#channels.has(id)) this.#fail(error);
-          return undefined;
+          if (page === media.page && this.#channels.has(id)) media.fail(error);
         }
+        return undefined;
       },
       close: () => {
         if (this.#channels.delete(id))
-          page.evaluate(`video.close(${id})`).catch((error: unknown) => page === this.#page && this.#fail(error));
+          page.evaluate(`media.close(${id})`).catch((error: unknown) => page === media.page && media.fail(error));
       },
     };
-  }
-
-  async #start(): Promise<void> {
-    const page = (this.#page = await HiddenPage.open(this.supervisor.require().cdp));
-    await page.evaluate(VIDEO_SCRIPT);
-    this.#timer = setTimeout(() => this.#shut(), UNUSED_MS).unref();
-  }
-
-  #fail(error: unknown): void {
-    this.log.warn('The video encoder failed', { reason: describeError(error) });
-    this.#shut(`The video encoder failed: ${describeError(error)}`);
-    this.#timer = setTimeout(() => this.#shut(), RETRY_MS).unref();
-  }
-
-  #shut(problem?: string): void {
-    clearTimeout(this.#timer);
-    this.#page?.close();
-    this.#page = undefined;
-    this.#channels.clear();
-    this.problem = problem;
-    this.emit('change');
   }
 }

@@ -1,5 +1,6 @@
 import type { BrowserContext, Page } from 'playwright-core';
 import type { Log } from '../../log/log.js';
+import type { VirtualDisplay } from '../capture/display/virtual-display.js';
 import type { Cdp } from '../cdp.js';
 
 /** A way into one running browser. */
@@ -18,6 +19,11 @@ export interface Connection {
   blocksPopups: boolean;
   /** Whether the browser drops a link to an app without opening its dialog. */
   dropsAppLinks?: boolean;
+  /** The display that a launched browser runs on, or why it has none. */
+  display?: VirtualDisplay;
+  whyNoDisplay?: string;
+  /** Loads the extension that captures tabs, and resolves with the address of its page. Only a launched browser has it. */
+  loadExtension?(): Promise<string>;
   /** Whether the browser runs on macOS, whose shortcuts differ. */
   isMac: boolean;
   /** Chromium's major version. */

@@ -2,7 +2,7 @@
 
 /** `frame.ts`, which runs in an isolated world of every frame. */
 export const FRAME_SCRIPT: string;
-/** `video-encoder.ts`, which runs in the hidden page. */
-export const VIDEO_SCRIPT: string;
+/** `media/main.ts`, which runs in the hidden page. */
+export const MEDIA_SCRIPT: string;
 /** `wrappers.ts`, which runs in the page's own world. It declares a variable of this name that has its exports. */
 export const WRAPPERS_SCRIPT: string;

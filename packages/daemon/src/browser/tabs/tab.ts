@@ -3,7 +3,9 @@ import { Emitter } from '../../emitter.js';
 import { LIMITS } from '../../limits.js';
 import type { Log } from '../../log/log.js';
 import type { Size } from '../../size.js';
+import { DisplaySource } from '../capture/display/display-source.js';
 import { Screencast } from '../capture/screencast.js';
+import { TabSound } from '../capture/sound.js';
 import type { Cdp } from '../cdp.js';
 import type { Connection } from '../connection/connection.js';
 import { FocusTracker } from '../input/focus-tracker.js';
@@ -83,6 +85,8 @@ export class Tab extends Emitter<TabEvents> {
   readonly navigation: Navigation;
   readonly questions: Questions;
   readonly screencast: Screencast;
+  readonly display?: DisplaySource;
+  readonly sound: TabSound;
   readonly tools: Tools;
   readonly #awakeFor = new Set<string>();
 
@@ -107,8 +111,10 @@ export class Tab extends Emitter<TabEvents> {
     this.popups = new Popups(this);
     this.navigation = new Navigation(this);
     this.questions = new Questions(this);
-    this.screencast = new Screencast(cdp, connection.version, log);
+    this.screencast = new Screencast(cdp, connection, log);
     this.screencast.on('running', (running) => this.setAwake('watched', running));
+    this.display = connection.display && new DisplaySource(this, connection.display);
+    this.sound = new TabSound(this);
     this.tools = new Tools(this);
     sharePresence(this);
     watchPickers(this);
@@ -144,7 +150,7 @@ export class Tab extends Emitter<TabEvents> {
   }
 
   /** A tab in the background neither paints nor shows its caret unless it believes that it has the focus. */
-  setAwake(reason: 'watched' | 'covered', awake: boolean): void {
+  setAwake(reason: 'watched' | 'shown' | 'covered', awake: boolean): void {
     const before = this.#awakeFor.size > 0;
     this.#awakeFor[awake ? 'add' : 'delete'](reason);
     if (before !== this.#awakeFor.size > 0) this.cdp.post('Emulation.setFocusEmulationEnabled', { enabled: !before });

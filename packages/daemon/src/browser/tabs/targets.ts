@@ -43,6 +43,7 @@ export class Targets extends Emitter<{ loading: [targetId: string]; destroyed: [
     });
     cdp.on('Target.targetDestroyed', ({ targetId }) => {
       this.#known.delete(targetId);
+      this.#count();
       this.emit('destroyed', targetId);
     });
     cdp.post('Target.setDiscoverTargets', { discover: true, filter: [{ type: 'page' }] });
@@ -88,6 +89,11 @@ export class Targets extends Emitter<{ loading: [targetId: string]; destroyed: [
       return this.emit('overLimit');
     }
     if (!this.#known.has(targetId)) this.#known.set(targetId, { targetId, url, createdAt: performance.now() });
+    this.#count();
     this.emit('loading', targetId);
+  }
+
+  #count(): void {
+    this.connection.display?.setPageCount(this.#known.size);
   }
 }

@@ -83,7 +83,14 @@ export class Viewport {
     };
     const deviceScaleFactor = zoom === 1 ? 0 : zoom * this.scale;
     tab.setSize(size);
-    await tab.cdp.attempt('Emulation.setDeviceMetricsOverride', { ...size, deviceScaleFactor, mobile: false });
+    // Sites take a page that is larger than its screen for a robot's.
+    const screen = { screenWidth: Math.max(full.width, size.width), screenHeight: Math.max(full.height, size.height) };
+    await tab.cdp.attempt('Emulation.setDeviceMetricsOverride', {
+      ...size,
+      ...screen,
+      deviceScaleFactor,
+      mobile: false,
+    });
   }
 
   async #measure(tab: Tab): Promise<void> {

@@ -4,12 +4,17 @@ import type { StreamStatus } from '../handlers.js';
 import { decimal, duration, oneOf, port } from '../values.js';
 import type { Context } from './context.js';
 
-function statusLines({ enabled, port, connected, screencasting, clients }: StreamStatus): string[] {
+function statusLines({ enabled, port, connected, screencasting, clients, capture }: StreamStatus): string[] {
   return [
     enabled ? `Streaming enabled on port ${port}` : 'Streaming disabled',
     `Connected: ${connected}`,
     `Screencasting: ${screencasting}`,
     `Clients: ${clients}`,
+    // A daemon of an earlier release does not say.
+    ...(capture ? [`Capture: ${capture.source}, since ${capture.reason}`] : []),
+    ...(capture?.tabs ?? [])
+      .filter(({ source }) => source !== capture.source)
+      .map(({ tabId, source, reason }) => `  Tab ${tabId}: ${source}, since ${reason}`),
   ];
 }
 

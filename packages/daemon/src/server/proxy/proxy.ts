@@ -10,6 +10,7 @@ import { DEFAULT_HEARTBEAT_MS, Endpoint } from '../endpoint.js';
 import type { Backend } from '../gateway.js';
 import { keepAlive } from '../keep-alive.js';
 import type { ProxyOptions } from '../served.js';
+import { UNBUFFERED } from '../sound-stream.js';
 import type { Grant } from '../tokens.js';
 import { relay } from './relay.js';
 import { UNREACHABLE, Upstream } from './upstream.js';
@@ -56,9 +57,9 @@ class ProxyBackend implements Backend {
     };
   }
 
-  async transfer(id: string, request: IncomingMessage, response: ServerResponse, token?: string): Promise<void> {
+  async transfer(url: string, request: IncomingMessage, response: ServerResponse, token?: string): Promise<void> {
     const options = { method: request.method, headers: pick(request.headers, 'content-length') };
-    const outgoing = this.upstream.request(`files/${id}`, options, token);
+    const outgoing = this.upstream.request(url, options, token);
     response.once('close', () => outgoing.destroy());
     request.pipe(outgoing);
     const [answer] = (await once(outgoing, 'response').catch(() => Promise.reject(new Refusal(502, UNREACHABLE)))) as [
@@ -68,6 +69,7 @@ class ProxyBackend implements Backend {
     // The type is ours to say, so that an upstream cannot serve a page on this origin.
     response.writeHead(statusCode, {
       ...pick(headers, 'content-length', 'content-disposition'),
+      ...UNBUFFERED,
       'Content-Type': statusCode < 300 ? 'application/octet-stream' : 'text/plain; charset=utf-8',
     });
     await pipeline(answer, response);

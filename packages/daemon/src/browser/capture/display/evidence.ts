@@ -1,0 +1,48 @@
+import { crc32 } from 'node:zlib';
+import type { Size } from '../../../size.js';
+
+// The screencast lags the display by a few frames.
+const KEPT_READS = 16;
+const SAMPLES = 24;
+
+const bytesOf = (pixels: Int32Array): Buffer => Buffer.from(pixels.buffer, pixels.byteOffset, pixels.byteLength);
+
+export function areEqual(one: Int32Array, other: Int32Array): boolean {
+  return bytesOf(one).equals(bytesOf(other));
+}
+
+/** Chromium dims the page behind its own dialogs. This looks down both sides, which no dialog covers. */
+export function isDimmed(before: Int32Array, now: Int32Array, { width, height }: Size): boolean {
+  let darker = 0;
+  for (let sample = 0; sample < SAMPLES; sample++) {
+    const at = Math.floor(((sample + 0.5) * height) / SAMPLES) * width + (sample % 2 ? width - 1 : 0);
+    const [was, is] = [before[at], now[at]].map((pixel) => (pixel >> 8) & 0xff);
+    if (is < was) darker++;
+    else if (was > 0) return false;
+  }
+  return darker > 0;
+}
+
+/** Whether the screencast's newest picture is one that the display has lately shown. */
+export class Evidence {
+  #reads: number[] = [];
+  #cast?: number;
+
+  get hasCast(): boolean {
+    return this.#cast !== undefined;
+  }
+
+  /** `now` if the two agree at this moment, and `earlier` if the display has moved on since. */
+  get agreement(): 'now' | 'earlier' | undefined {
+    if (this.#cast === undefined || !this.#reads.includes(this.#cast)) return undefined;
+    return this.#reads.at(-1) === this.#cast ? 'now' : 'earlier';
+  }
+
+  noteRead(pixels: Int32Array): void {
+    this.#reads = [...this.#reads, crc32(bytesOf(pixels))].slice(-KEPT_READS);
+  }
+
+  noteCast(pixels: Int32Array): void {
+    this.#cast = crc32(bytesOf(pixels));
+  }
+}

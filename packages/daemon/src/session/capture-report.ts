@@ -1,0 +1,20 @@
+import type { RemoteBrowser } from '../browser/remote-browser.js';
+import type { TabStream } from './tab-stream.js';
+
+/** Where pictures come from, and why. */
+export interface CaptureReport {
+  source: 'display' | 'screencast';
+  reason: string;
+}
+
+const reportOf = (whyNotDisplay: string | undefined): CaptureReport =>
+  whyNotDisplay
+    ? { source: 'screencast', reason: whyNotDisplay }
+    : { source: 'display', reason: 'the browser runs on a virtual display' };
+
+/** For a watched tab, or with none for the browser as a whole. */
+export function reportCapture({ supervisor: { connection } }: RemoteBrowser, stream?: TabStream): CaptureReport {
+  if (!connection) return reportOf('the browser is not connected');
+  if (!connection.display) return reportOf(connection.whyNoDisplay ?? 'the daemon did not launch this browser');
+  return reportOf(stream?.feed.whyNotDisplay);
+}
