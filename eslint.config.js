@@ -54,6 +54,7 @@ export default defineConfig(
     layers('encode', 'delivery', 'session', 'server', 'cli'),
   ),
   forbid('packages/daemon/src/session/**', viewerSide, playwright, sockets, layers('server', 'cli')),
+  forbid('packages/daemon/src/replay/**', viewerSide, playwright, sockets, layers('server', 'cli')),
   forbid('packages/daemon/src/server/**', viewerSide, playwright, layers('encode', 'delivery', 'cli')),
   forbid(
     'packages/daemon/src/encode/**',

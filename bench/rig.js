@@ -49,5 +49,5 @@ export async function startRig(
       relay.close();
     }
   }
-  return { server, pid, open, withViewer };
+  return { server, pid, open, withViewer, viewers, siteUrl: site.url };
 }

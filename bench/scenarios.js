@@ -7,6 +7,7 @@ import { agentCommand } from './agent-command.js';
 import { equalCrowd, mixedCrowd } from './crowds.js';
 import { drawAnimation } from './pages/animation.js';
 import { PAGES } from './pages/index.js';
+import { replayCpu, replayFile } from './replay.js';
 import { SLOW } from './rig.js';
 import { soundDelay } from './sound.js';
 import { median, percentile } from './support.js';
@@ -113,6 +114,8 @@ export const SCENARIOS = {
   'scroll-1440': { run: scroll(PAGES.text, {}), size: [2560, 1440] },
   'scroll-2160': { run: scroll(PAGES.text, {}), size: [3840, 2160] },
   'scroll-hidpi': { run: scroll(PAGES.text, {}), scale: 2, oursOnly: true },
+  replay: { run: replayFile, oursOnly: true },
+  'replay-cpu': { run: replayCpu, oursOnly: true },
   sound: { run: soundDelay({}), oursOnly: true },
   'sound-slow': { run: soundDelay(SLOW), oursOnly: true },
   ...Object.fromEntries(

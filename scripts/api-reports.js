@@ -8,7 +8,12 @@ import { CompilerState, Extractor, ExtractorConfig } from '@microsoft/api-extrac
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-const ENTRY_POINTS = { protocol: ['index'], client: ['index'], element: ['index', 'react'], daemon: ['index'] };
+const ENTRY_POINTS = {
+  protocol: ['index'],
+  client: ['index'],
+  element: ['index', 'react', 'replay/index', 'replay/react'],
+  daemon: ['index'],
+};
 const { check } = parseArgs({ options: { check: { type: 'boolean' } } }).values;
 const scratch = mkdtempSync(join(tmpdir(), 'api-reports-'));
 process.on('exit', () => rmSync(scratch, { recursive: true }));

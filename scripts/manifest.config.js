@@ -4,13 +4,13 @@
 function asShipped(key, value) {
   if (key === 'members') return value.filter(({ name }) => !name.startsWith('#'));
   if (key === 'declarations') return value.filter(({ customElement }) => customElement);
-  if (key === 'exports') return value.filter(({ declaration }) => declaration.name === 'BrowserStreamElement');
+  if (key === 'exports') return value.filter(({ declaration }) => /^Browser\w+Element$/.test(declaration.name));
   if (key === 'path' || key === 'module') return value.replace(/^(.*\/src|\.)\/(.+)\.[jt]s$/, 'dist/$2.js');
   return value;
 }
 
 export default {
-  globs: ['packages/element/src/{element,index}.ts'],
+  globs: ['packages/element/src/{element,index}.ts', 'packages/element/src/replay/{element,index}.ts'],
   outdir: 'packages/element',
   litelement: true,
   packagejson: false,

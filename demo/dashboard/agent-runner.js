@@ -3,7 +3,7 @@ import { runAgent } from '../agent/run.js';
 const WAITING = 'A person has control, so the agent is waiting.';
 
 /** Runs the agent, one run at a time, and keeps what dashboards show of the latest. */
-export function agentRunner({ daemon, siteUrl, pace }) {
+export function agentRunner({ daemon, siteUrl, pace, record }) {
   let run = { state: 'idle', steps: [] };
   let stopper;
   let isHeld = false;
@@ -23,7 +23,8 @@ export function agentRunner({ daemon, siteUrl, pace }) {
       if (index < 0) Object.assign(current, { steps: [...current.steps, text], remark: undefined });
       else current.steps.length = index + 1;
     };
-    runAgent({ daemon, siteUrl, pace, stop: signal, step, remark: (text) => (current.remark = text) }).then(
+    const remark = (text) => (current.remark = text);
+    record(() => runAgent({ daemon, siteUrl, pace, stop: signal, step, remark })).then(
       () => (run = { state: 'done', steps: current.steps, outcome: 'Finished. The receipt is yours to download.' }),
       ({ message }) => (run = { state: signal.aborted ? 'stopped' : 'failed', steps: current.steps, outcome: message }),
     );

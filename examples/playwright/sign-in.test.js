@@ -1,8 +1,21 @@
 import assert from 'node:assert/strict';
+import { rm } from 'node:fs/promises';
 import { test } from 'node:test';
 import { findBrowser, streamPage } from '@browser-stream/daemon';
 import { chromium } from 'playwright-core';
 import { startDemoSite } from '../../demo/site/server.js';
+
+/** Records `work`, and attaches the replay to the test if it fails. In Playwright Test, use `testInfo.attach`. */
+async function withReplay(t, stream, work) {
+  const path = await stream.startRecording('test-results/sign-in.bsr', { overwrite: true });
+  try {
+    await work().finally(() => stream.stopRecording());
+  } catch (error) {
+    t.diagnostic(`See what happened with: browser-stream replay ${path}`);
+    throw error;
+  }
+  await rm(path);
+}
 
 test('signs in, with a person to enter the one-time code', async (t) => {
   const site = await startDemoSite();
@@ -15,7 +28,11 @@ test('signs in, with a person to enter the one-time code', async (t) => {
   const stream = await streamPage(page);
   console.log(`Open ${stream.viewerUrl}`);
 
-  await page.goto(`${site.url}sign-in.html`);
+  await withReplay(t, stream, () => signIn(page, stream, site.url));
+});
+
+async function signIn(page, stream, siteUrl) {
+  await page.goto(`${siteUrl}sign-in.html`);
   await page.getByLabel('Username').fill('demo');
   await page.getByLabel('Password').fill('open-sesame');
   const opened = page.waitForEvent('popup');
@@ -28,4 +45,4 @@ test('signs in, with a person to enter the one-time code', async (t) => {
   const outcome = await stream.handoff('Enter the code, press Verify, then press Done');
   assert.equal(outcome, 'done');
   await page.getByRole('heading', { name: 'Order a print' }).waitFor();
-});
+}

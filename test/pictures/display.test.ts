@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
-import { promisify } from 'node:util';
 import { startDaemon } from '@browser-stream/daemon';
 import which from 'which';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
@@ -121,7 +121,7 @@ describe.skipIf(!which.sync('Xvfb', { nothrow: true }))('on a virtual display', 
     const { targetInfos } = await (
       await agent.browser.newBrowserCDPSession()
     ).send('Target.getTargets', { filter: [{ type: 'tab' }] });
-    expect(targetInfos.map(({ url }) => url)).toEqual([remote.url()]);
+    expect(targetInfos.flatMap(({ url }) => (url.startsWith('chrome-extension:') ? [] : url))).toEqual([remote.url()]);
 
     const cdp = await agent.context.newCDPSession(remote);
     await remote.evaluate('document.querySelector("input").oncancel = () => (window.cancelled = true)');
@@ -178,7 +178,11 @@ describe.skipIf(!which.sync('Xvfb', { nothrow: true }))('on a virtual display', 
     const path = tableOf('unix')
       .join('\n')
       .match(/\/tmp\/\.X11-unix\/X\d+/)[0];
-    await expect(promisify(x11.createClient)({ display: ':0', stream: connect(path) })).rejects.toThrow();
+    const [refusal] = await once(
+      x11.createClient({ display: ':0', stream: connect(path) }, () => {}),
+      'error',
+    );
+    expect(refusal.message).toMatch(/Authorization required/);
     child.kill('SIGKILL');
     await expect
       .poll(() => [xvfbOf(sandbox.tmp), sandbox.browserProcesses().filter((each) => each.pid === pid)])

@@ -98,7 +98,7 @@ describe('in a launched browser', () => {
       const seen = [];
       const renderer = {
         accepts: ['tiles', 'video'],
-        takesBt709: index > 0,
+        heedsMatrix: index > 0,
         render: (update) => void seen.push(update),
       };
       const client = new StreamClient(relay.url, { WebSocket, renderer });
@@ -108,7 +108,7 @@ describe('in a launched browser', () => {
     const kindOf = (seen) =>
       seen.slice(-10).every(({ kind }) => kind === 'video') &&
       seen.length > 10 &&
-      (seen.at(-1).bt709 ? 'captured' : 'from images');
+      (seen.at(-1).matrix ? 'captured' : 'from images');
     await expect.poll(() => watchers.map(kindOf)).toEqual(['from images', ...Array(5).fill('captured')]);
   });
 

@@ -99,9 +99,10 @@ describe('custom-elements.json', () => {
   const { modules } = JSON.parse(
     read('packages/element', require('@browser-stream/element/package.json').customElements),
   );
-  const [element, ...others] = modules.flatMap(({ declarations }) => declarations);
+  const declared = modules.flatMap(({ declarations }) => declarations);
+  const element = declared.find(({ tagName }) => tagName === 'browser-stream');
   const sources = readdirSync(join(ROOT, 'packages/element/src'), { recursive: true })
-    .filter((name) => /(?<!\.test)\.ts$/.test(name))
+    .filter((name) => /(?<!\.test)\.ts$/.test(name) && !name.startsWith('replay'))
     .map((name) => read('packages/element/src', name).replace(/\/\*\*[^]*?\*\//g, ''))
     .join('\n');
   const names = (list) => new Set(list.map(({ name }) => name));
@@ -109,9 +110,14 @@ describe('custom-elements.json', () => {
 
   test('declares the tag, in modules that are shipped', () => {
     expect(element).toMatchObject({ name: 'BrowserStreamElement', tagName: 'browser-stream', customElement: true });
-    expect(others).toEqual([]);
-    for (const { path } of modules) expect(read('packages/element', path)).toContain('BrowserStreamElement');
-    expect(modules.map(({ path }) => path).sort()).toEqual(['dist/element.js', 'dist/index.js']);
+    expect(declared.map(({ tagName }) => tagName).sort()).toEqual(['browser-replay', 'browser-stream']);
+    for (const { path } of modules) expect(read('packages/element', path)).toMatch(/Browser\w+Element/);
+    expect(modules.map(({ path }) => path).sort()).toEqual([
+      'dist/element.js',
+      'dist/index.js',
+      'dist/replay/element.js',
+      'dist/replay/index.js',
+    ]);
   });
 
   test('lists the attributes, events, parts and custom properties that the code has', () => {

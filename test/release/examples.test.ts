@@ -1,4 +1,6 @@
+import { openAsBlob } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { openReplay } from '@browser-stream/client';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { startDemoSite } from '../../demo/site/server.js';
 import { createSandbox } from '../support/sandbox.ts';
@@ -115,6 +117,20 @@ it('the Playwright test passes once a person has entered the code', SLOW, async 
   await page.getByRole('button', { name: 'Done' }).click();
   await expectCleanEnd();
   expect(output.stdout).toMatch(/pass 1\n/);
+});
+
+it('the Playwright test leaves a replay when it fails', SLOW, async () => {
+  const { page, output } = await openExample('playwright/sign-in.test.js');
+  await page.getByRole('button', { name: 'Decline' }).click();
+  await expect.poll(() => output.stdout).toMatch(/browser-stream replay \S+\.bsr/);
+  const { events, isWhole } = await openReplay(await openAsBlob(/replay (\S+\.bsr)/.exec(output.stdout)[1]));
+  expect([isWhole, events.at(-1).kind]).toEqual([true, expect.stringMatching(/handoff-end|control-end/)]);
+});
+
+it('the gallery of layouts shows its pictures', SLOW, async () => {
+  const { page, stop } = await openExample('layouts/start.js');
+  await expect.poll(() => frameOf(page.locator('#flex-row browser-stream'))).toBeDefined();
+  await stop();
 });
 
 it('agent-browser takes typing straight on its stream, and through the daemon', SLOW, async () => {

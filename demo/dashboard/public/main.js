@@ -1,6 +1,7 @@
 import { bindAgent } from './agent-panel.js';
 import { showConsole } from './console-feed.js';
 import { showFigures } from './figures.js';
+import { bindReplay } from './replay-panel.js';
 import { bindSettings } from './settings.js';
 import { watchStatus } from './status.js';
 
@@ -12,6 +13,7 @@ bindSettings(document.querySelector('#settings'), stream);
 showFigures(document.querySelector('#figures'), stream);
 showConsole(document.querySelector('#console'), stream);
 const showRun = bindAgent(document.querySelector('#agent'));
+const offerReplay = bindReplay(document.querySelector('#replay'), document.querySelector('#replay-dialog'));
 
 // The daemon takes a free port at each start, so its addresses cannot be written in the markup.
 let streamId;
@@ -24,5 +26,6 @@ async function connect({ id, src, script }) {
 
 watchStatus((status) => {
   showRun(status?.run);
+  offerReplay(status?.replay);
   if (status) connect(status.stream);
 });

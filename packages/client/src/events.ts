@@ -55,6 +55,7 @@ export type LatestMessages = Partial<
     | 'tooltip'
     | 'suggestions'
     | 'audible'
+    | 'timeline'
   >
 >;
 
@@ -73,4 +74,5 @@ export const STATE_TYPES: readonly string[] = [
   'tooltip',
   'suggestions',
   'audible',
+  'timeline',
 ] satisfies (keyof LatestMessages)[];

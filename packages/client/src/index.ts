@@ -6,6 +6,7 @@ export { fileInput, type FileInput } from './input/files.js';
 export type { StreamSettings } from './preferences.js';
 export { CanvasRenderer } from './render/canvas-renderer.js';
 export type { ImageUpdate, Renderer, Update } from './render/renderer.js';
+export { openReplay, type Replay, type ReplayChapter } from './replay/replay.js';
 export { playSound } from './sound.js';
 export { StreamClient, type StreamClientOptions } from './stream-client.js';
 export type { TokenSource } from './token-keeper.js';

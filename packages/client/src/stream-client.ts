@@ -149,9 +149,10 @@ export class StreamClient extends Emitter<StreamEvents> {
     return hello !== undefined && (control ?? handoff?.request)?.holder === hello.viewerId;
   }
 
-  /** Whether this viewer's input would count. It does not for the `view` role, or when it is someone else's turn. */
+  /** Whether this viewer's input would count. It does not for the `view` role, on someone else's turn, or in the past. */
   get canControl(): boolean {
-    const { hello, handoff, control } = this.#latest;
+    const { hello, handoff, control, timeline } = this.#latest;
+    if (timeline?.at) return false;
     if (control) return control.mayAct;
     const holder = handoff?.request?.holder ?? hello?.viewerId;
     return hello?.role !== 'view' && holder === hello?.viewerId;
@@ -240,13 +241,13 @@ export class StreamClient extends Emitter<StreamEvents> {
   }
 
   #wantedExtensions(): Extension[] {
-    const { accepts = [], takesBt709 = false } = this.#renderer ?? {};
+    const { accepts = [], heedsMatrix = false } = this.#renderer ?? {};
     const tiles = accepts.includes('tiles');
     const video = tiles && accepts.includes('video') && !this.#videoRefused;
     const able: Partial<Record<Extension, boolean>> = {
       'tiles.1': tiles,
       'video.1': video,
-      'video.2': video && takesBt709,
+      'video.2': video && heedsMatrix,
     };
     return EXTENSIONS.filter((name) => able[name] ?? true);
   }

@@ -18,6 +18,8 @@ export type StreamErrorCode =
   | 'server'
   /** Text could not be pasted or copied. */
   | 'clipboard'
+  /** A replay file is damaged, foreign or too new. */
+  | 'replay'
   /** The sound cannot be played. */
   | 'sound'
   /** Files could not be uploaded. */

@@ -1,6 +1,13 @@
 export { findBrowser } from './browser/connection/find-browser.js';
 export type { ControlEnding, HandoffOutcome, Logger, StreamEvents, StreamStats } from './log/events.js';
-export type { CaptureChoice, DaemonOptions, HandoffOptions, PlaywrightPage, Recording } from './options.js';
+export type {
+  CaptureChoice,
+  DaemonOptions,
+  HandoffOptions,
+  PlaywrightPage,
+  Recording,
+  RecordingOptions,
+} from './options.js';
 export type { CloseOptions, StreamOptions, StreamPageOptions, TurnOptions, TurnResult } from './options.js';
 export type { AccessOptions, ProxyOptions, Served, ServeOptions } from './server/served.js';
 export { createToken, type TokenOptions } from './server/tokens.js';

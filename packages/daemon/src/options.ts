@@ -18,6 +18,10 @@ export interface StreamOptions extends ServeOptions {
   control?: ControlRule;
   /** Control goes back to the agent when its holder has been idle this long. Two minutes by default, and 0 is never. */
   controlIdleMs?: number;
+  /** Lets viewers rewind this far. Off by default, since it shows a late viewer what came before. */
+  historyMs?: number;
+  /** Keeps the pictures from while a person holds control, in the history and in replay files. */
+  recordTakeovers?: boolean;
 }
 
 /** Where pictures come from. `auto` is a virtual display where there can be one, and otherwise the screencast. */
@@ -85,6 +89,14 @@ export interface TurnResult {
 export interface CloseOptions {
   /** Says that the job is over. Viewers show this, and do not try to come back. */
   reason?: string;
+}
+
+/** Options of `startRecording`. */
+export interface RecordingOptions {
+  /** Replaces the file if it exists. */
+  overwrite?: boolean;
+  /** For a replay: stands in for the stream's `recordTakeovers`. */
+  takeovers?: boolean;
 }
 
 /** A finished recording. */

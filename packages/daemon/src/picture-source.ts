@@ -1,4 +1,4 @@
-import type { FrameMetadata, ImageHeader } from '@browser-stream/protocol';
+import type { BinaryUpdate, FrameMetadata, ImageHeader } from '@browser-stream/protocol';
 import type { Size } from './size.js';
 
 export interface ImageFormat {
@@ -63,6 +63,8 @@ export interface VideoSettings extends Size {
 export interface VideoChannel {
   /** Whether it captures the tab by itself. It is then given the tab's size, and otherwise a JPEG in base64. */
   readonly captures: boolean;
+  /** The colours of what it captures. */
+  readonly matrix?: BinaryUpdate['matrix'];
   /** The data is empty if there was no frame to encode. Undefined if the encoder has failed or gone. */
   encode(
     input: Size | string,

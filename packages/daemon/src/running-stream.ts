@@ -22,7 +22,11 @@ import { IdleTimer } from './timing/idle-timer.js';
 const DEFAULT_FILE_BYTES = 100 * 1024 * 1024;
 
 function checkOptions(options: DaemonOptions): void {
-  const { scale = 1, control = 'shared', controlIdleMs = 0, capture = 'auto' } = options;
+  const { scale = 1, control = 'shared', controlIdleMs = 0, capture = 'auto', historyMs = 0 } = options;
+  if (!(historyMs === 0 || (historyMs >= 1000 && historyMs <= LIMITS.historyMs)))
+    throw new RangeError(
+      'The history must be from a second to 24 hours. Give it like 10m, or `historyMs` in milliseconds.',
+    );
   if (!['auto', 'display', 'screencast'].includes(capture))
     throw new RangeError(`"${capture}" is not a choice for \`capture\`. Use auto, display or screencast.`);
   if (options.cdp !== undefined && (capture === 'display' || options.headed))
@@ -96,7 +100,7 @@ export class RunningStream {
     this.idle = new IdleTimer(
       clock,
       idleTimeoutMs,
-      () => session.handoff.pending || session.agentTurn.isPaused || browser.recorder.recording,
+      () => session.handoff.pending || session.agentTurn.isPaused || session.recordings.isRecording,
       log.guard('closing', () => this.close(CloseCode.Idle, 'The browser was closed after being idle.')),
     );
     session.actions.on('action', () => this.idle.touch());
@@ -141,7 +145,8 @@ export class RunningStream {
     const { browser, log } = this;
     this.idle.stop();
     this.session.stop();
-    if (browser.recorder.recording) await browser.recorder.stop().catch(log.unexpected('finishing a recording'));
+    const { recordings } = this.session;
+    if (recordings.isRecording) await recordings.stop().catch(log.unexpected('finishing a recording'));
     await this.endpoint.shut(code, reason).catch(log.unexpected('closing the server'));
     await browser.supervisor.stop().catch(log.unexpected('closing the browser'));
     await removeFolder(this.scratch, log);

@@ -1,7 +1,7 @@
 import { borrower } from './browser/connection/borrow.js';
 import type { HandoffOutcome, StreamEvents, StreamStats } from './log/events.js';
 import type { CloseOptions, DaemonOptions, HandoffOptions, PlaywrightPage, Recording } from './options.js';
-import type { StreamPageOptions, TurnOptions, TurnResult } from './options.js';
+import type { RecordingOptions, StreamPageOptions, TurnOptions, TurnResult } from './options.js';
 import { RunningStream } from './running-stream.js';
 import { openProxy } from './server/proxy/proxy.js';
 import type { ProxyOptions, Served } from './server/served.js';
@@ -18,8 +18,8 @@ export interface Stream extends Served {
   say(text: string): void;
   /** Tells the viewers, and frees everything. */
   close(options?: CloseOptions): Promise<void>;
-  /** Records the agent's tab to an MP4 file, and resolves with its full path. */
-  startRecording(file: string, options?: { overwrite?: boolean }): Promise<string>;
+  /** Records an exact replay (`.bsr`) or an MP4 of the agent's tab, and resolves with its full path. */
+  startRecording(file: string, options?: RecordingOptions): Promise<string>;
   /** Finishes the file, and says where it is and whether the recording ended early. */
   stopRecording(): Promise<Recording>;
   /** Listens for an event, and returns a function that stops listening. */
@@ -37,7 +37,7 @@ export interface Daemon extends Stream {
 }
 
 function toStream(running: RunningStream): Stream {
-  const { session, browser, endpoint, log } = running;
+  const { session, endpoint, log } = running;
   return {
     ...endpoint.toServed(() => running.close()),
     close: (options) => running.finish(options?.reason),
@@ -45,8 +45,8 @@ function toStream(running: RunningStream): Stream {
     say: (text) => session.agentActivity.say(text),
     closed: running.closed,
     handoff: async (instructions, options) => session.handoff.ask(instructions, options).outcome,
-    startRecording: (file, options) => browser.recorder.start(browser.agentTab.current, file, options?.overwrite),
-    stopRecording: () => browser.recorder.stop(),
+    startRecording: (file, options) => session.recordings.start(file, options),
+    stopRecording: () => session.recordings.stop(),
     on: (name, listener) => log.on(name, listener),
     stats: () => session.stats(),
   };

@@ -2,7 +2,6 @@ import type { StreamClient, StreamError, TokenSource } from '@browser-stream/cli
 import { clampMaxFps } from '@browser-stream/protocol';
 import { html, LitElement, nothing, type CSSResultGroup } from 'lit';
 import { property } from 'lit/decorators/property.js';
-import { classMap } from 'lit/directives/class-map.js';
 import { styles } from './element.styles.js';
 import { AgentController } from './controllers/agent.js';
 import { BoxController } from './controllers/box.js';
@@ -17,6 +16,7 @@ import { InputController } from './controllers/input.js';
 import { LanguageController } from './controllers/language.js';
 import { MenuController } from './controllers/menu.js';
 import { PromptController } from './controllers/prompt.js';
+import { RewindController } from './controllers/rewind.js';
 import { SizeController } from './controllers/size.js';
 import { ShortcutsController } from './controllers/shortcuts.js';
 import { SoundController } from './controllers/sound.js';
@@ -27,7 +27,9 @@ import { TypingController } from './controllers/typing.js';
 import { VisibilityController } from './controllers/visibility.js';
 import { ZoomController } from './controllers/zoom.js';
 import { announce, type ElementState } from './events.js';
+import { en } from './messages/en.js';
 import type { Messages } from './messages/messages.js';
+import { translations } from './messages/translations.js';
 import { words } from './views/parts.js';
 import { reportOf, say } from './views/say.js';
 import { obstacleOf, recordingView, roleView, statusView } from './views/status.js';
@@ -38,6 +40,10 @@ import { turnStyles } from './views/turns.styles.js';
 import { viewStyles } from './views/views.styles.js';
 
 const keyword = (text: string | null): string | undefined => text?.trim().toLowerCase() || undefined;
+const classes = (flags: Record<string, unknown>): string =>
+  Object.keys(flags)
+    .filter((name) => flags[name])
+    .join(' ');
 // Keys that are pressed in the toolbar or a prompt are not the host page's shortcuts either.
 const keepInside = (event: Event): void => event.stopPropagation();
 
@@ -80,6 +86,7 @@ const keepInside = (event: Event): void => event.stopPropagation();
  * @csspart address - The address field.
  * @csspart button - Any button.
  * @csspart sound - The button that turns the sound on and off.
+ * @csspart timeline - The bar for rewinding, on a stream that keeps history.
  * @csspart follow - The button that returns to following the agent.
  * @csspart view-only - The badge of a viewer whose token only lets it watch.
  * @csspart touch-bar - The buttons for typing, pasting and copying by touch.
@@ -147,7 +154,7 @@ export class BrowserStreamElement extends LitElement {
   @property({ attribute: false }) messages: Partial<Messages> | undefined;
 
   /** @internal */
-  readonly language: LanguageController = new LanguageController(this);
+  readonly language: LanguageController = new LanguageController(this, en, translations);
 
   readonly #visibility = new VisibilityController(this);
   readonly #box = new BoxController(this);
@@ -165,6 +172,7 @@ export class BrowserStreamElement extends LitElement {
   readonly #input = new InputController(this, (error) => this.#report(error));
   readonly #touchBar = new TouchBarController(this, this.#input);
   readonly #sound = new SoundController(this, (error) => this.#report(error));
+  readonly #rewind = new RewindController(this);
   readonly #toolbar = new ToolbarController(this);
   readonly #find = new FindController(this);
   readonly #hints = new HintsController(this);
@@ -193,6 +201,7 @@ export class BrowserStreamElement extends LitElement {
       this.#input,
       this.#prompt,
       this.#sound,
+      this.#rewind,
       this.#toolbar,
       this.#find,
       this.#hints,
@@ -238,7 +247,10 @@ export class BrowserStreamElement extends LitElement {
       short: this.#box.isShort,
       asked: this.#handoff.isShown,
     };
+    const { at: pastTime, isGap = false } = this.client?.latest.timeline ?? {};
     const stage = {
+      past: Boolean(pastTime),
+      gap: isGap,
       stage: true,
       zoomed: this.#zoom.scale > 1,
       obstructed,
@@ -251,7 +263,7 @@ export class BrowserStreamElement extends LitElement {
     // A screen reader must not read English by the rules of a language that has no table.
     const lang = this.language.translated || this.messages ? nothing : 'en';
     return html`<div
-      class=${classMap(frame)}
+      class=${classes(frame)}
       lang=${lang}
       @pointerdown=${{ handleEvent: input.notePointer, capture: true }}
       @keydown=${keepInside}
@@ -259,7 +271,7 @@ export class BrowserStreamElement extends LitElement {
       @keypress=${keepInside}
     >
       ${this.controls ? this.#toolbar.render(control, this.#sound.render(true)) : nothing} ${this.#handoff.render()}
-      <div class=${classMap(stage)} part="stage" @click=${this.#control.noteClick} @focusout=${input.noteFocusLeft}>
+      <div class=${classes(stage)} part="stage" @click=${this.#control.noteClick} @focusout=${input.noteFocusLeft}>
         <canvas part="screen" role="img" aria-label=${say('picture')}></canvas>
         <div class="ring" aria-hidden="true"><span>${words('leave-hint')}</span></div>
         ${this.hideAgent || stage.held || obstructed ? nothing : this.#agent.render()}
@@ -271,6 +283,7 @@ export class BrowserStreamElement extends LitElement {
         ${this.#touchBar.render()} ${input.render()} ${statusView(this.#connection)} ${this.#tray.render()}
         ${this.#find.render()} ${this.#hints.render()} ${this.#menu.render()} ${this.#prompt.render()}
       </div>
+      ${this.#rewind.render()}
     </div>`;
   }
 

@@ -65,6 +65,7 @@ const extensionClientFields = {
   watch: { mode: v.picklist(WATCH_MODES), tabId: optionalString },
   stay: {},
   listen: {},
+  rewind: { at: optionalNumber },
   renew: { token: string },
   open_popup: { id: count },
   find: { text: v.pipe(string, v.maxLength(1000)), step: v.picklist([-1, 0, 1]) },

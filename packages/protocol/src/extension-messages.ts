@@ -127,6 +127,7 @@ export const extensionServerFields = {
   touch_use: { fingers: count, drags: boolean, pinches: boolean, taps: boolean },
   audible: { audible: boolean },
   sound_url: { url: string },
+  timeline: { since: number, keptMs: number, marks: v.array(number), at: optionalNumber, isGap: optionalBoolean },
   renewed: { ok: boolean },
   found: { text: string, count, index: count },
   menu: { x: number, y: number, selection: string, editable: boolean, image: boolean, link: optionalString },

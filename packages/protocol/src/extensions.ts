@@ -26,6 +26,7 @@ export const EXTENSIONS = [
   'prompts.2',
   'video.2',
   'sound.1',
+  'rewind.1',
 ] as const;
 /** The versioned name of an extension. */
 export type Extension = (typeof EXTENSIONS)[number];
@@ -69,6 +70,7 @@ const SERVER_MESSAGES: Record<ServerMessage['type'], Carrier> = {
   agent: 'agent.1',
   audible: 'sound.1',
   sound_url: 'sound.1',
+  timeline: 'rewind.1',
 };
 
 /** With the least role that may send each. Those open to `view` affect only the sender's own stream. */
@@ -93,6 +95,7 @@ const CLIENT_MESSAGES: Record<ClientMessage['type'], [Carrier, Role]> = {
   watch: ['tabs.1', 'view'],
   stay: ['tabs.1', 'view'],
   renew: ['renew.1', 'view'],
+  rewind: ['rewind.1', 'view'],
   listen: ['sound.1', 'view'],
   open_popup: ['tabs.1', 'control'],
   find: ['tools.1', 'control'],

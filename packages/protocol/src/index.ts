@@ -7,6 +7,8 @@ export { sniffImage, type ImageHeader } from './image-header.js';
 export { Modifier, virtualKeyCode } from './keys.js';
 export { isPrompt, parseClientMessage, parseServerMessage } from './messages.js';
 export type { ClientMessage, ClientMessages, InputMessage, Parsed, ServerMessage, ServerMessages } from './messages.js';
+export { decodeReplayHeader, decodeReplayRecord, encodeReplayHeader, encodeReplayRecord } from './replay-file.js';
+export { findReplayIndex, REPLAY_FILE, type ReplayEvent, type ReplayIndex, type ReplayRecord } from './replay-file.js';
 export { clampDimension, clampMaxFps, clampQuality, readUrlSettings, writeUrlSettings } from './settings.js';
 export type { Pacing, Query, UrlSettings, WatchMode } from './settings.js';
 export { decodeUpdate, encodeUpdate, UPDATE_LIMITS, type BinaryUpdate, type Copy, type Patch } from './update.js';

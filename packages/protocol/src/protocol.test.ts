@@ -67,6 +67,8 @@ describe('messages', () => {
       'refresh',
       'watch',
       'stay',
+      'listen',
+      'rewind',
       'renew',
     ]);
   });

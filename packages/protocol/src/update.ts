@@ -23,8 +23,8 @@ export interface BinaryUpdate {
   key: boolean;
   /** Once it is painted, every pixel equals the source. */
   exact: boolean;
-  /** Video whose colours are limited-range BT.709, where other video has a JPEG's. Only with `video.2`. */
-  bt709?: boolean;
+  /** The colour matrix of limited-range video, which comes only with `video.2`. Other video has a JPEG's colours. */
+  matrix?: 'smpte170m' | 'bt709';
   width: number;
   height: number;
   metadata: FrameMetadata;
@@ -40,7 +40,8 @@ const TILES = 1;
 const VIDEO = 2;
 const KEY = 1;
 const EXACT = 2;
-const BT709 = 4;
+// Two more bits of the flags hold the place in this list.
+const MATRICES = [undefined, 'smpte170m', 'bt709'] as const;
 const HEADER_BYTES = 46;
 const ENTRY_BYTES = 12;
 // Patches may overlap, but a small message must not make a viewer decode many screens' worth of pixels.
@@ -59,7 +60,10 @@ export function encodeUpdate(update: BinaryUpdate): Uint8Array<ArrayBuffer> {
   const f32 = (...values: number[]): void => values.forEach((value) => view.setFloat32(advance(4), value));
 
   view.setUint8(advance(1), update.kind === 'video' ? VIDEO : TILES);
-  view.setUint8(advance(1), (update.key ? KEY : 0) | (update.exact ? EXACT : 0) | (update.bt709 ? BT709 : 0));
+  view.setUint8(
+    advance(1),
+    (update.key ? KEY : 0) | (update.exact ? EXACT : 0) | (MATRICES.indexOf(update.matrix) << 2),
+  );
   u32(update.id, update.seq);
   view.setFloat64(advance(8), metadata.timestamp);
   u16(update.width, update.height, Math.round(metadata.deviceWidth), Math.round(metadata.deviceHeight));
@@ -132,6 +136,7 @@ export function decodeUpdate(bytes: Uint8Array<ArrayBuffer>): BinaryUpdate {
   }));
   check(dataAt === bytes.length, 'the lengths do not add up');
   check(drawn <= pixels * MAX_OVERDRAW, 'too much overdraw');
-  const traits = { key, exact: Boolean(flags & EXACT), ...(flags & BT709 && { bt709: true }) };
+  const matrix = MATRICES[(flags >> 2) & 3];
+  const traits = { key, exact: Boolean(flags & EXACT), ...(matrix && { matrix }) };
   return { kind: kind === VIDEO ? 'video' : 'tiles', id, seq, ...traits, width, height, metadata, copies, patches };
 }

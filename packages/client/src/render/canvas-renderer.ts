@@ -13,7 +13,7 @@ async function decodeImage({ data, width, height }: Pick<Patch, 'data' | 'width'
 /** Paints whole images, tiles and video on a 2D canvas, which it sizes to the picture. */
 export class CanvasRenderer implements Renderer {
   readonly accepts: readonly ('tiles' | 'video')[] = VideoFrames.supported ? ['tiles', 'video'] : ['tiles'];
-  readonly takesBt709: boolean = true;
+  readonly heedsMatrix: boolean = true;
   readonly #context: CanvasRenderingContext2D;
   readonly #video = new VideoFrames();
   #previous?: OffscreenCanvas;

@@ -16,8 +16,8 @@ export type Update = ImageUpdate | BinaryUpdate;
 export interface Renderer {
   /** What it can paint besides whole images. These come in order, with none skipped. `video` needs `tiles` too. */
   readonly accepts?: readonly ('tiles' | 'video')[];
-  /** Whether it heeds the `bt709` of a video update. Video then comes at up to 60 frames a second, and not 30. */
-  readonly takesBt709?: boolean;
+  /** Whether it heeds the `matrix` of a video update. Video then comes at up to 60 frames a second, and not 30. */
+  readonly heedsMatrix?: boolean;
   render(update: Update): void | Promise<void>;
   /** Called once, with a function to call whenever the renderer has lost its picture and needs a whole one. */
   attach?(repaint: () => void): void;

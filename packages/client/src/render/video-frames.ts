@@ -1,12 +1,5 @@
 import type { BinaryUpdate } from '@browser-stream/protocol';
 
-// VP8 has no way to state its colours. Frames that were made from JPEGs keep theirs.
-const colorSpaceOf = (bt709?: boolean): VideoColorSpaceInit => ({
-  fullRange: !bt709,
-  matrix: bt709 ? 'bt709' : 'smpte170m',
-  primaries: 'bt709',
-  transfer: 'iec61966-2-1',
-});
 const DECODE_WAIT_MS = 2000;
 
 /** Decodes video updates, one frame out for each that goes in. */
@@ -20,10 +13,10 @@ export class VideoFrames {
     return typeof VideoDecoder === 'function';
   }
 
-  async decode({ key, id, bt709, patches: [{ data }] }: BinaryUpdate): Promise<VideoFrame> {
+  async decode({ key, id, matrix, patches: [{ data }] }: BinaryUpdate): Promise<VideoFrame> {
     // An H.264 key frame opens with a start code. A VP8 one has its own mark, 0x9d, in the fourth byte.
     const codec = data[3] === 0x9d ? 'vp8' : 'avc1.42e033';
-    if (key && (this.#decoder?.state !== 'configured' || codec + bt709 !== this.#format)) this.#open(codec, bt709);
+    if (key && (this.#decoder?.state !== 'configured' || codec + matrix !== this.#format)) this.#open(codec, matrix);
     const decoder = this.#decoder;
     if (!decoder) throw new Error('video did not start with a key frame');
     let timer: ReturnType<typeof setTimeout> | undefined;
@@ -47,9 +40,9 @@ export class VideoFrames {
     this.#decoder = undefined;
   }
 
-  #open(codec: string, bt709?: boolean): void {
+  #open(codec: string, matrix: BinaryUpdate['matrix']): void {
     this.close();
-    this.#format = codec + bt709;
+    this.#format = codec + matrix;
     this.#decoder = new VideoDecoder({
       output: (frame) => (this.#pending ? this.#pending.resolve(frame) : frame.close()),
       error: (cause) => this.#pending?.reject(cause),
@@ -57,7 +50,8 @@ export class VideoFrames {
     // Hardware decoders may hold frames back, and each frame here must be painted before the next is handed over.
     this.#decoder.configure({
       codec,
-      colorSpace: colorSpaceOf(bt709),
+      // VP8 has no way to state its colours. Frames that were made from JPEGs keep theirs.
+      colorSpace: { fullRange: !matrix, matrix: matrix ?? 'smpte170m', primaries: 'bt709', transfer: 'iec61966-2-1' },
       optimizeForLatency: true,
       hardwareAcceleration: 'prefer-software',
     });

@@ -9,6 +9,7 @@ type Flags = CommandOptions & {
   allowOrigin?: string[];
   idleTimeout?: number;
   controlIdle?: number;
+  history?: number;
   maxFileSize?: number;
 };
 
@@ -51,6 +52,8 @@ export function withDaemonFlags(command: Command): Command {
       oneOf(['shared', 'turns', 'handoff'], { 'hand-off': 'handoff' }),
     )
     .option('--control-idle <time>', 'return control from someone idle this long; 0 is never (default: 2m)', duration)
+    .option('--history <time>', 'let viewers rewind this far, like 10m (default: not at all)', duration)
+    .option('--record-takeovers', 'keep the pictures from while a person holds control in history and replays')
     .option('--executable-path <path>', 'the Chrome or Chromium to launch')
     .option('--profile <dir>', 'keep cookies and storage in this folder')
     .option('--no-cdp-port', 'open no debugging port, which any local user could reach')
@@ -64,7 +67,7 @@ export function withDaemonFlags(command: Command): Command {
 
 /** A command's flags laid over the variables. */
 export function optionsOf(command: Command): CommandOptions {
-  const { allowOrigin, idleTimeout, controlIdle, maxFileSize, ...flags } = command.optsWithGlobals<Flags>();
+  const { allowOrigin, idleTimeout, controlIdle, history, maxFileSize, ...flags } = command.optsWithGlobals<Flags>();
   const environment = readEnvironment();
   return {
     ...environment,
@@ -72,6 +75,7 @@ export function optionsOf(command: Command): CommandOptions {
     allowOrigins: allowOrigin,
     idleTimeoutMs: idleTimeout ?? environment.idleTimeoutMs,
     controlIdleMs: controlIdle,
+    historyMs: history,
     maxFileBytes: maxFileSize && maxFileSize * 1024 * 1024,
   };
 }

@@ -1,7 +1,7 @@
 import { clampQuality, CloseCode } from '@browser-stream/protocol';
 import { parseAddress } from '../address.js';
 import type { HandoffOutcome } from '../log/events.js';
-import type { Recording } from '../options.js';
+import type { Recording, RecordingOptions } from '../options.js';
 import type { ImageFormat } from '../picture-source.js';
 import type { RunningStream } from '../running-stream.js';
 import type { Endpoint } from '../server/endpoint.js';
@@ -44,7 +44,7 @@ export interface Handlers {
     request: { instructions: string; timeout?: number },
     caller: AbortSignal,
   ): Promise<{ outcome: HandoffOutcome }>;
-  startRecording(request: { file: string; overwrite?: boolean }): Promise<{ started: true; path: string }>;
+  startRecording(request: { file: string } & RecordingOptions): Promise<{ started: true; path: string }>;
   stopRecording(): Promise<Recording>;
 }
 
@@ -98,11 +98,11 @@ export function streamHandlers(stream: RunningStream): Handlers {
     handoff: async ({ instructions, timeout }, signal) => ({
       outcome: await session.handoff.ask(instructions, { timeout, signal }).outcome,
     }),
-    startRecording: async ({ file, overwrite }) => ({
+    startRecording: async ({ file, ...options }) => ({
       started: true,
-      path: await browser.recorder.start(browser.agentTab.current, file, overwrite),
+      path: await session.recordings.start(file, options),
     }),
-    stopRecording: () => browser.recorder.stop(),
+    stopRecording: () => session.recordings.stop(),
     setViewport: (size) => browser.viewport.set(size).then(() => size),
     cdpUrl() {
       const { cdpUrl } = browser.supervisor.require();

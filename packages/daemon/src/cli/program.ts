@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { askDaemon, askDaemonOrProxy } from './ask.js';
 import { addBrowserCommands } from './commands/browser.js';
 import { addLifecycleCommands } from './commands/lifecycle.js';
+import { addRecordingCommands } from './commands/recording.js';
 import { addStreamCommands } from './commands/stream.js';
 import type { Output } from './output.js';
 import { sessionName } from './values.js';
@@ -33,6 +34,6 @@ export function createProgram(output: Output): Command {
 
   const session = (): string => program.opts().session;
   const context = { program, output, ask: askDaemon(session), askEither: askDaemonOrProxy(session) };
-  for (const add of [addLifecycleCommands, addStreamCommands, addBrowserCommands]) add(context);
+  for (const add of [addLifecycleCommands, addStreamCommands, addBrowserCommands, addRecordingCommands]) add(context);
   return program;
 }

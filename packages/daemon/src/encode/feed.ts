@@ -10,7 +10,7 @@ export interface Feed {
   /** The screencast's newest picture, from which base frames are made. */
   readonly latestCast?: Picture<CapturedImage>;
   readonly checkpoints: Checkpoints;
-  readonly video: VideoLanes;
+  readonly video?: VideoLanes;
   /** The format of base frames. */
   readonly baseFormat: ImageFormat;
   /** Whether most of the page is moving, so that no lossless picture is to be expected. */

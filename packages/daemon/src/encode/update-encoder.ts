@@ -27,6 +27,7 @@ export class UpdateEncoder {
   #held?: HeldPicture;
   #sent = { seq: 0, width: 0 };
   #last?: Picture;
+  #wantsWhole = false;
   #id = 0;
   #resets = 0;
   #resetAt = -Infinity;
@@ -54,6 +55,10 @@ export class UpdateEncoder {
     return Boolean(this.video?.running);
   }
 
+  get isAtRest(): boolean {
+    return this.#held !== undefined && this.dueInMs() === Infinity;
+  }
+
   get isCapturedVideo(): boolean {
     return Boolean(this.video?.isCaptured);
   }
@@ -71,6 +76,11 @@ export class UpdateEncoder {
     this.#resetAt = now;
     this.video?.noteDecodeFailure();
     this.#forgetHeld();
+  }
+
+  /** The next picture that is new will not depend on any before it. */
+  makeNextWhole(): void {
+    this.#wantsWhole = true;
   }
 
   /** Starts to decode a new picture while the last is still being encoded, so that the two overlap. */
@@ -106,7 +116,8 @@ export class UpdateEncoder {
     const { seq, source } = picture;
     const size = this.#sizeOf(picture);
     const resets = this.#resets;
-    const before = this.#held;
+    const before = this.#wantsWhole && seq !== this.#sent.seq ? undefined : this.#held;
+    this.#wantsWhole &&= before !== undefined;
     this.#held = undefined;
     this.#sent = { seq, width: size.width };
     this.#last = picture;
@@ -187,14 +198,14 @@ export class UpdateEncoder {
     const needed = await rateNeededFor(picture, size);
     if (resets !== this.#resets) return {};
     // The motion may have ended meanwhile, and then nothing would close a new encoder.
-    if (feed.isMoving && video?.isWanted(needed, Math.max(link.rate, link.provenRate), clock.now())) {
+    if (feed.isMoving && feed.video && video?.isWanted(needed, Math.max(link.rate, link.provenRate), clock.now())) {
       const packet = await video.next(feed.video, picture, size, link.rate, clock.now());
       if (packet) {
-        const { key, seq, timestamp, data } = packet;
+        const { key, seq, timestamp, data, matrix } = packet;
         const patches = [{ x: 0, y: 0, ...size, data: data as Buffer<ArrayBuffer> }];
         const metadata = { ...picture.source.metadata, timestamp };
         return {
-          body: { kind: 'video', key, exact: false, copies: [], patches, seq, metadata, bt709: video.isCaptured },
+          body: { kind: 'video', key, exact: false, copies: [], patches, seq, metadata, matrix },
         };
       }
       if (video.running) return {};

@@ -16,6 +16,7 @@ export interface VideoPacket {
   data: Buffer;
   seq: number;
   timestamp: number;
+  matrix: VideoChannel['matrix'];
 }
 
 /** One viewer's place in a lane. */
@@ -112,7 +113,13 @@ export class VideoLane {
     if (!frame?.data.length) return;
     if (frame.key) this.#keyAt = now;
     const seq = channel.captures ? this.nextSeq() : picture.seq;
-    const packet = { key: frame.key, data: frame.data, seq, timestamp: frame.capturedAt ?? source.metadata.timestamp };
+    const packet = {
+      key: frame.key,
+      data: frame.data,
+      matrix: channel.matrix,
+      seq,
+      timestamp: frame.capturedAt ?? source.metadata.timestamp,
+    };
     for (const seat of this.seats) {
       if (frame.key) seat.backlog = [];
       if ((seat.backlog?.push(packet) ?? 0) > LONGEST_BACKLOG) this.seats.delete(seat);

@@ -3,11 +3,12 @@ import { createServer, type Server } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
 import { CloseCode } from '@browser-stream/protocol';
 import { isLoopback } from '../address.js';
-import { describeError, Refusal } from '../errors.js';
+import { Refusal } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import type { Log } from '../log/log.js';
 import { Access } from './access.js';
 import { Gateway, refuseUpgrade, type Backend } from './gateway.js';
+import { explainListenFailure } from './listen.js';
 import type { Served, ServeOptions } from './served.js';
 
 export const DEFAULT_HEARTBEAT_MS = 15_000;
@@ -75,11 +76,7 @@ export class Endpoint {
       this.#server = server.on('error', this.log.unexpected('accepting a connection'));
     } catch (error) {
       this.#isOpen = false;
-      const taken = (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
-      const problem = taken
-        ? `Port ${port} is already in use. Pick another with --port.`
-        : `Could not listen on ${this.#host}:${port} (${describeError(error)}). Check --host and --port.`;
-      throw new Error(problem, { cause: error });
+      throw explainListenFailure(error, this.#host, port);
     }
   }
 

@@ -8,9 +8,10 @@ import { tokenOf, type Access } from './access.js';
 import type { AgentRoutes } from './agent/agent-routes.js';
 import { dismissAll } from './dismiss.js';
 import { keepAlive } from './keep-alive.js';
+import { isScriptRoute, sendScript } from './pages.js';
 import { expireUnlessRenewed } from './renewal.js';
 import type { Grant } from './tokens.js';
-import { sendElementScript, sendViewerPage } from './viewer-page.js';
+import { sendViewerPage } from './viewer-page.js';
 
 /** What stands behind the gateway: a browser's stream, or a proxy to one. */
 export interface Backend {
@@ -145,8 +146,8 @@ export class Gateway {
       response.writeHead(308, { Location: `./${this.settings.path.split('/').at(-1)}/?${query}` }).end();
     } else if (route === '/') {
       sendViewerPage(response);
-    } else if (route === '/browser-stream.js') {
-      await sendElementScript(response);
+    } else if (isScriptRoute(route)) {
+      await sendScript(response, route.slice(1));
     } else if (route === '/healthz') {
       const ok = await this.backend.isHealthy();
       response.writeHead(ok ? 200 : 503, { 'Content-Type': 'application/json' }).end(JSON.stringify({ ok }));

@@ -58,7 +58,8 @@ export class Actions extends Emitter<ActionEvents> {
 
   /** Passes the gate, for an action that belongs to no tab's queue. */
   admit(viewer: Viewer, deliberate = true): boolean {
-    if (!this.control.admits(viewer, deliberate)) {
+    // They would be acting on a page that they cannot see.
+    if (this.views.of(viewer).pictures.isInPast || !this.control.admits(viewer, deliberate)) {
       if (deliberate) this.#explainRefusal(viewer);
       return false;
     }
@@ -145,7 +146,10 @@ export class Actions extends Emitter<ActionEvents> {
   #explainRefusal(viewer: Viewer): void {
     const notices = this.#refusalNotices.get(viewer) ?? new RateLimit(0.2, 0.5, this.context.clock);
     this.#refusalNotices.set(viewer, notices);
-    if (notices.take(1)) viewer.notify('not-in-control', this.control.obstacle);
+    const why = this.views.of(viewer).pictures.isInPast
+      ? 'You are looking back. Press "Live" first.'
+      : this.control.obstacle;
+    if (notices.take(1)) viewer.notify('not-in-control', why);
   }
 
   #pressedIn(tab: Tab, viewer: Viewer): PressedInput {

@@ -20,6 +20,7 @@ export function createHandlers(session: Session): Handlers {
     // The server has dealt with this, since a session knows nothing of tokens.
     renew: () => {},
     listen: (viewer) => session.sound.offer(viewer),
+    rewind: (viewer, { at }) => session.rewind?.look(viewer, at),
     watch: (viewer, { mode, tabId }) => views.watch(viewer, mode, tabId),
     stay(viewer) {
       views.of(viewer).placement.act('other');

@@ -4,8 +4,8 @@ import { DEFAULT_VIEWPORT } from '../browser/tabs/viewport.js';
 import type { View } from './views.js';
 
 /** The browser and its tabs as one viewer sees them. The `active` tab is the one that this viewer is shown. */
-export function overviewFor({ placement, stream }: View, browser: RemoteBrowser): ServerMessage[] {
-  const { supervisor, viewport, recorder, tabs, agentTab } = browser;
+export function overviewFor({ placement, stream }: View, browser: RemoteBrowser, recording: boolean): ServerMessage[] {
+  const { supervisor, viewport, tabs, agentTab } = browser;
   const { shown, mode } = placement;
   const { width, height } = shown?.size ?? viewport.imposed ?? DEFAULT_VIEWPORT;
   return [
@@ -16,7 +16,7 @@ export function overviewFor({ placement, stream }: View, browser: RemoteBrowser)
       viewportWidth: width,
       viewportHeight: height,
       engine: 'chrome',
-      recording: recorder.recording,
+      recording,
     },
     {
       type: 'tabs',

@@ -22,7 +22,9 @@ interface SenderEvents {
 
 /** One viewer's pictures: its encoder and its pacing. It lasts as long as the viewer, from one tab's feed to the next. */
 export class PictureSender extends Emitter<SenderEvents> {
-  paused = false;
+  #isPausedByViewer = false;
+  #liveFeed?: Feed;
+  #pastFeed?: Feed;
   readonly #link: LinkEstimate;
   readonly #updates?: UpdateEncoder;
   readonly #encoder: UpdateEncoder | FrameEncoder;
@@ -54,6 +56,20 @@ export class PictureSender extends Emitter<SenderEvents> {
     this.#pacer.configure(viewer.settings);
   }
 
+  /** Whether it takes no pictures of its tab for now. */
+  get paused(): boolean {
+    return this.#isPausedByViewer || this.isInPast;
+  }
+
+  get isInPast(): boolean {
+    return this.#pastFeed !== undefined;
+  }
+
+  /** Whether the newest picture has been sent, and exactly. */
+  get isCurrent(): boolean {
+    return Boolean(this.#updates?.isAtRest);
+  }
+
   get takesTiles(): boolean {
     return Boolean(this.#updates);
   }
@@ -79,10 +95,23 @@ export class PictureSender extends Emitter<SenderEvents> {
   }
 
   setFeed(feed: Feed | undefined): void {
-    this.#encoder.setFeed(feed);
+    this.#liveFeed = feed;
+    if (!this.isInPast) this.#encoder.setFeed(feed);
     this.#unseenId = Infinity;
     // With no picture on show, there is no old one that the person could be acting on.
     if (this.paused || !this.#hasSent) this.#markSeen();
+  }
+
+  /** Takes pictures from this feed in place of its tab's, until it is called with none. */
+  showPast(feed: Feed | undefined): void {
+    this.#pastFeed = feed;
+    this.#encoder.setFeed(feed ?? this.#liveFeed);
+    this.emit('needs');
+    this.wake();
+  }
+
+  makeNextWhole(): void {
+    this.#updates?.makeNextWhole();
   }
 
   setInterval(intervalMs: number): void {
@@ -121,7 +150,7 @@ export class PictureSender extends Emitter<SenderEvents> {
     // A client sends this as soon as it has the hello, which times the link before any picture has.
     if (this.#greetedAt !== undefined) this.#link.noteRoundTrip(this.context.clock.now() - this.#greetedAt);
     this.#greetedAt = undefined;
-    this.paused = paused;
+    this.#isPausedByViewer = paused;
     this.#updates?.setView(width, height);
     if (paused) this.stopVideo();
     this.emit('needs');

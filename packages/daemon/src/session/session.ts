@@ -1,8 +1,10 @@
 import { extensionsFor, isGranted } from '@browser-stream/protocol';
-import type { ClientMessage, UrlSettings } from '@browser-stream/protocol';
+import type { ClientMessage, Extension, UrlSettings } from '@browser-stream/protocol';
 import { LIMITS } from '../limits.js';
 import type { StreamStats } from '../log/events.js';
 import type { Log } from '../log/log.js';
+import { Recordings } from '../replay/recordings.js';
+import { Rewind } from '../replay/rewind.js';
 import { Actions } from './actions.js';
 import { AgentTurn } from './agent-turn.js';
 import { AgentActivity } from './capabilities/agent-activity.js';
@@ -39,6 +41,8 @@ export class Session {
   readonly uploads: Uploads;
   readonly resize: Resize;
   readonly sound: Sound;
+  readonly recordings: Recordings;
+  readonly rewind?: Rewind;
   readonly #turns: TurnTaking;
   readonly downloads: DownloadOffers;
   readonly #handlers: Handlers;
@@ -54,7 +58,7 @@ export class Session {
     const views = (this.views = new Views(context, (viewer) => control.holder === viewer));
     const actions = (this.actions = new Actions(context, views, control));
     this.agentTurn = new AgentTurn(log);
-    this.agentActivity = new AgentActivity(context, views, this.viewers);
+    this.agentActivity = new AgentActivity(context, views);
     this.tools = new PageTools(context, actions);
     this.toolbar = new Toolbar(context, views, actions);
     this.uploads = new Uploads(context, actions);
@@ -65,14 +69,19 @@ export class Session {
     this.handoff = new Handoff(context, this.viewers, control, () => this.#turns.restored);
     this.#handlers = createHandlers(this);
     shareCopies(context, actions);
+    this.recordings = new Recordings(this);
+    this.recordings.on('change', () => views.setRecording(this.recordings.isRecording));
+    if (settings.historyMs) this.rewind = new Rewind(this, settings.historyMs);
   }
 
   join(outlet: Outlet, identity: Identity, settings: UrlSettings): Viewer {
     const { role, user } = identity;
     const { allowResize, maxFileBytes } = this.context.settings;
-    const ext = extensionsFor(role).filter(
-      (name) => settings.ext?.includes(name) && (allowResize || name !== 'resize.1'),
-    );
+    const offered: Partial<Record<Extension, boolean>> = {
+      'resize.1': Boolean(allowResize),
+      'rewind.1': Boolean(this.rewind && settings.ext?.includes('tiles.1')),
+    };
+    const ext = extensionsFor(role).filter((name) => settings.ext?.includes(name) && (offered[name] ?? true));
     const viewer = new Viewer(++this.#joined, identity, settings, ext, outlet);
     if (settings.ext) {
       viewer.send({
@@ -93,6 +102,7 @@ export class Session {
     this.agentActivity.greet(viewer);
     this.handoff.greet(viewer);
     this.downloads.greet(viewer);
+    this.rewind?.greet(viewer);
     this.log.event('viewer-joined', { viewerId: viewer.id, role, user });
     return viewer;
   }
@@ -104,6 +114,7 @@ export class Session {
     this.actions.release(viewer);
     this.uploads.abandon(viewer);
     this.sound.end(viewer);
+    this.rewind?.forget(viewer);
     this.views.remove(viewer);
     this.control.leave(viewer, wasCut && viewer.has('control.1'));
     this.#turns.notePeople();
@@ -135,6 +146,7 @@ export class Session {
 
   /** Ends whatever waits on a person. */
   stop(): void {
+    this.rewind?.stop();
     this.handoff.abandon();
     this.control.release(this.control.holder, 'closed');
   }

@@ -89,8 +89,6 @@ export class TabStream {
   close(): void {
     clearTimeout(this.#sourceLog);
     this.feed.close();
-    // Nobody is left to undo it.
-    if (!this.tab.isClosed) this.tab.setZoom(1);
     for (const unsubscribe of this.#subscriptions) unsubscribe();
   }
 }

@@ -5,6 +5,9 @@ import { LIMITS } from '../limits.js';
 /** Where a viewer's messages go, such as a socket. It calls `taken` once it has room for more. */
 export type Outlet = (data: string | Uint8Array, binary: boolean, taken: () => void) => void;
 
+/** People are numbered from 1. */
+export const RECORDER_ID = 0;
+
 /** What a viewer was admitted as. */
 export interface Identity {
   role: Role;

@@ -11,7 +11,7 @@ import { PictureSender } from './picture-sender.js';
 import { PictureSettings } from './picture-settings.js';
 import { Placement } from './placement.js';
 import { describeTab, sendUrl, TabStream } from './tab-stream.js';
-import type { Viewer } from './viewer.js';
+import { RECORDER_ID, type Viewer } from './viewer.js';
 
 /** What one viewer is looking at. */
 export interface View {
@@ -29,6 +29,7 @@ export class Views extends Emitter<{ stoppedActing: [Viewer]; moved: [Viewer, Ta
   readonly streams = new Map<Tab, TabStream>();
   readonly sent = { pictures: 0, bytes: 0 };
   readonly #views = new Map<Viewer, View>();
+  #isRecording = false;
 
   constructor(
     private readonly context: SessionContext,
@@ -36,11 +37,10 @@ export class Views extends Emitter<{ stoppedActing: [Viewer]; moved: [Viewer, Ta
   ) {
     super(context.log);
     this.pictureSettings = new PictureSettings(context);
-    const { supervisor, recorder, tabs, agentTab, media } = context.browser;
+    const { supervisor, tabs, agentTab, media } = context.browser;
     const update = (): void => this.#updateOverviews();
     supervisor.on('connected', update);
     supervisor.on('lost', update);
-    recorder.on('change', update);
     media.on('change', () => this.#views.forEach(({ pictures }) => pictures.reportVideo(media.problem)));
     agentTab.on('change', () => this.catchUp());
     tabs.on('change', update);
@@ -57,8 +57,18 @@ export class Views extends Emitter<{ stoppedActing: [Viewer]; moved: [Viewer, Ta
     return [...this.streams.values()].some(({ feed }) => feed.isCapturing);
   }
 
+  setRecording(isRecording: boolean): void {
+    this.#isRecording = isRecording;
+    this.#updateOverviews();
+  }
+
   has(viewer: Viewer): boolean {
     return this.#views.has(viewer);
+  }
+
+  /** Recorders too. */
+  get viewers(): Iterable<Viewer> {
+    return this.#views.keys();
   }
 
   of(viewer: Viewer): View {
@@ -168,6 +178,8 @@ export class Views extends Emitter<{ stoppedActing: [Viewer]; moved: [Viewer, Ta
     if (!stream) return;
     stream.viewers.delete(viewer);
     stream.feed.remove(pictures);
+    // No person is left to undo it.
+    if (!stream.tab.isClosed && [...stream.viewers].every(({ id }) => id === RECORDER_ID)) stream.tab.setZoom(1);
     if (stream.viewers.size) return;
     stream.close();
     this.streams.delete(stream.tab);
@@ -179,7 +191,7 @@ export class Views extends Emitter<{ stoppedActing: [Viewer]; moved: [Viewer, Ta
     for (const view of this.#views.values()) {
       // A viewer whose tab has just closed is about to be moved, and is told then.
       if (!view.placement.shown?.isClosed)
-        for (const message of overviewFor(view, browser)) view.viewer.setState(message);
+        for (const message of overviewFor(view, browser, this.#isRecording)) view.viewer.setState(message);
     }
   }
 }

@@ -1,3 +1,4 @@
+import { formatTime } from '../views/time.js';
 import type { Host } from './host.js';
 
 /** Formats the time that is left, and has the element drawn again when that changes. */
@@ -13,9 +14,6 @@ export class Countdown {
     if (at === undefined || !host.client) return undefined;
     const leftMs = Math.max(0, at - host.client.serverTime);
     if (leftMs && host.isConnected) this.#timer = setTimeout(() => host.requestUpdate(), (leftMs % 1000) + 10);
-    const seconds = Math.ceil(leftMs / 1000);
-    const [hours, ...rest] = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor);
-    const padded = rest.map((part) => String(part).padStart(2, '0')).join(':');
-    return hours ? `${hours}:${padded}` : padded.replace(/^0/, '');
+    return formatTime(leftMs + 999);
   }
 }

@@ -1,7 +1,7 @@
 import type { LitElement, ReactiveController } from 'lit';
-import { en } from '../messages/en.js';
-import type { LabelKey, Messages } from '../messages/messages.js';
-import { translations } from '../messages/translations.js';
+import type { LabelKey } from '../messages/messages.js';
+
+type Table = Partial<Record<string, string>>;
 
 /** What a message's placeholders stand for. */
 export type Values = Record<string, string | number | undefined>;
@@ -13,7 +13,7 @@ export interface Report extends Values {
 }
 
 interface LanguageHost extends LitElement {
-  readonly messages: Partial<Messages> | undefined;
+  readonly messages: Table | undefined;
 }
 
 /** The element, and each host whose shadow root it is inside, from the nearest outwards. */
@@ -31,12 +31,16 @@ function fill(text: string, values: Values): string {
 }
 
 /** Chooses the words: the host's own, then those of the inherited `lang`, then English. */
-export class LanguageController implements ReactiveController {
+export class LanguageController<Key extends string = LabelKey> implements ReactiveController {
   /** The language of the translation in use, if there is one. */
   translated?: string;
   #observer?: MutationObserver;
 
-  constructor(private readonly host: LanguageHost) {
+  constructor(
+    private readonly host: LanguageHost,
+    private readonly en: Record<Key, string>,
+    private readonly translations: Record<string, Table>,
+  ) {
     host.addController(this);
   }
 
@@ -51,18 +55,18 @@ export class LanguageController implements ReactiveController {
     this.#observer?.disconnect();
   }
 
-  label(key: LabelKey, values: Values = {}): string {
-    return fill(this.#lookUp(key) ?? en[key], values);
+  label(key: Key, values: Values = {}): string {
+    return fill(this.#lookUp(key) ?? this.en[key], values);
   }
 
   report(report: Report): string {
-    const text = this.#lookUp(report.key as keyof Messages);
+    const text = this.#lookUp(report.key);
     return text === undefined ? report.message : fill(text, report);
   }
 
-  #lookUp(key: keyof Messages): string | undefined {
+  #lookUp(key: string): string | undefined {
     const own = this.host.messages?.[key];
-    return typeof own === 'string' ? own : translations[this.translated ?? '']?.[key];
+    return typeof own === 'string' ? own : this.translations[this.translated ?? '']?.[key];
   }
 
   #choose(): void {
@@ -71,7 +75,7 @@ export class LanguageController implements ReactiveController {
       .find(Boolean)
       ?.getAttribute('lang');
     const language = tag?.trim().toLowerCase().split(/[-_]/)[0];
-    this.translated = Object.keys(translations).find((known) => known === language);
+    this.translated = Object.keys(this.translations).find((known) => known === language);
     this.host.requestUpdate();
   }
 }

@@ -38,6 +38,35 @@ export const smallStyles = css`
     background: var(--_bs-surface);
   }
 
+  .timeline.row {
+    gap: 8px;
+    padding: 0 8px;
+    background: var(--_bs-surface);
+    font-size: 12px;
+  }
+  .timeline input {
+    flex: 1 0 30%;
+    min-width: 0;
+    padding: 0;
+    accent-color: var(--_bs-accent);
+  }
+  .timeline.past {
+    background: #fc6;
+    color: #000;
+    color-scheme: light;
+  }
+  .stage.past::after {
+    content: '';
+    position: absolute;
+    inset: 0;
+    border: 4px solid #fc6;
+  }
+  /* These belong to the present. */
+  .stage.past > :not(canvas, .status),
+  .gap canvas {
+    visibility: hidden;
+  }
+
   @container frame (max-width: 480px) {
     /* The tabs give way first, since a button's label may be long. */
     .row ul {
@@ -63,6 +92,7 @@ export const smallStyles = css`
   }
   @container frame (max-width: 260px) {
     .toolbar,
+    .timeline.row:not(.past),
     .captions {
       display: none;
     }

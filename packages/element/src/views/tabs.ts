@@ -1,6 +1,6 @@
 import type { TabInfo } from '@browser-stream/protocol';
 import { html, nothing } from 'lit';
-import { repeat } from 'lit/directives/repeat.js';
+import { keyed } from 'lit/directives/keyed.js';
 import type { Host } from '../controllers/host.js';
 import { icon, words, type View } from './parts.js';
 import { say } from './say.js';
@@ -54,7 +54,7 @@ export function tabStrip(host: Host, mayAct: boolean, focusPage: () => void): Vi
     </li>`;
   };
   return html`<ul aria-label=${say('tabs')} @wheel=${scrollSideways}>
-    ${repeat(tabs, (tab) => tab.tabId, renderTab)}
+    ${tabs.map((tab) => keyed(tab.tabId, renderTab(tab)))}
   </ul>`;
 }
 

@@ -1,3 +1,4 @@
+import type { BinaryUpdate } from '@browser-stream/protocol';
 import { Emitter } from '../../emitter.js';
 import { describeError } from '../../errors.js';
 import type { Supervisor } from '../connection/supervisor.js';
@@ -18,6 +19,8 @@ export class MediaPage extends Emitter<{ change: []; report: [MediaReport] }> {
   page?: HiddenPage;
   /** Whether the page is the extension's, which can capture tabs. */
   canCapture = false;
+  /** Captured frames all claim to be BT.709, but a browser without a GPU fills them as BT.601. */
+  matrix: BinaryUpdate['matrix'];
   /** While this says so, the page is kept even if nothing is asked of it. */
   isNeeded = (): boolean => false;
   #opening = false;
@@ -54,6 +57,8 @@ export class MediaPage extends Emitter<{ change: []; report: [MediaReport] }> {
     });
     const report = (text: string): void => this.emit('report', JSON.parse(text));
     const page = await HiddenPage.open(connection.cdp, MEDIA_SCRIPT, report, address);
+    const system = address && (await connection.cdp.attempt('SystemInfo.getInfo'));
+    this.matrix = system && system.gpu.featureStatus?.gpu_compositing === 'enabled' ? 'bt709' : 'smpte170m';
     if (connection !== this.supervisor.connection) return;
     this.page = page;
     this.canCapture = address !== undefined;

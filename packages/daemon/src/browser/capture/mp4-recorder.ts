@@ -1,8 +1,9 @@
-import { mkdir, open, rename, rm, type FileHandle } from 'node:fs/promises';
-import { dirname, extname, resolve } from 'node:path';
+import { rename, rm, type FileHandle } from 'node:fs/promises';
+import { extname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Emitter } from '../../emitter.js';
 import { describeError } from '../../errors.js';
+import { createNewFile } from '../../new-file.js';
 import type { Recording } from '../../options.js';
 import { within } from '../../timing/within.js';
 import { Cdp } from '../cdp.js';
@@ -10,21 +11,6 @@ import type { Tab } from '../tabs/tab.js';
 
 const POLL_MS = 250;
 const FINISH_MS = 15_000;
-
-async function create(path: string): Promise<FileHandle> {
-  try {
-    await mkdir(dirname(path), { recursive: true });
-    return await open(path, 'wx', 0o600);
-  } catch (error) {
-    const exists = (error as NodeJS.ErrnoException).code === 'EEXIST';
-    throw new Error(
-      exists
-        ? `${path} already exists. Pick another name, or pass --overwrite.`
-        : `Could not write ${path} (${describeError(error)}). Pick another place.`,
-      { cause: error },
-    );
-  }
-}
 
 async function readChunk(cdp: Cdp, handle: string): Promise<Buffer> {
   try {
@@ -37,7 +23,7 @@ async function readChunk(cdp: Cdp, handle: string): Promise<Buffer> {
   }
 }
 
-/** Records one tab as fragmented MP4. It is written as it comes, so what was written before a crash plays. */
+/** Records one tab as fragmented MP4. The browser hands it over in pieces, and those written before a crash play. */
 export class Mp4Recorder extends Emitter<{ change: [] }> {
   recording = false;
   #current?: { finish(): Promise<void>; finished: Promise<Recording> };
@@ -47,7 +33,7 @@ export class Mp4Recorder extends Emitter<{ change: [] }> {
   async start(tab: Tab | undefined, file: string, overwrite = false): Promise<string> {
     const path = resolve(extname(file) ? file : `${file}.mp4`);
     if (extname(path).toLowerCase() !== '.mp4')
-      throw new Error(`A recording is MP4. Give it a name that ends in .mp4, not ${extname(path)}.`);
+      throw new Error(`Give a recording a name that ends in .mp4 or .bsr, not ${extname(path)}.`);
     if (this.recording || this.#starting) throw new Error('A recording is already running. Stop it first.');
     if (!tab) throw new Error('There is no tab to record. Open a page first.');
     // A file that is to be replaced stays until the new recording is under way.
@@ -56,7 +42,7 @@ export class Mp4Recorder extends Emitter<{ change: [] }> {
     let output: FileHandle | undefined;
     let session: Cdp | undefined;
     try {
-      output = await create(draft);
+      output = await createNewFile(draft);
       // A session either records or casts, so this needs one of its own.
       const cdp = (session = new Cdp(await tab.page.context().newCDPSession(tab.page), this.log));
       const stream = await this.#begin(cdp);

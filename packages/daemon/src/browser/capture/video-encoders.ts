@@ -35,6 +35,7 @@ export class VideoEncoders {
     const captures = mayCapture && media.canCapture && !this.#uncapturable.has(tab) && !tab.sound.isPlaying;
     return {
       captures,
+      matrix: captures ? media.matrix : undefined,
       encode: async (input, settings) => {
         try {
           media.warm();

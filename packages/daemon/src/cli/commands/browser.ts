@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { duration, wholeNumber } from '../values.js';
 import type { Context } from './context.js';
 
@@ -46,26 +45,5 @@ export function addBrowserCommands({ program, output, ask }: Context): void {
       if (answer.outcome === 'done') output.result(answer, 'Done');
       else if (answer.outcome === 'declined') output.failure('The person declined.', answer, 2);
       else output.failure('The hand-off timed out.', answer, 3);
-    });
-
-  const record = program.command('record').description('record the tab as a video');
-  record
-    .command('start <file>')
-    .description('start writing an MP4 file')
-    .option('--overwrite', 'replace the file if it exists')
-    .action(async (file: string, { overwrite }) => {
-      const answer = await ask('startRecording', { file: resolve(file.trim()), overwrite });
-      output.result(answer, `Recording to ${answer.path}`);
-    });
-  record
-    .command('stop')
-    .description('finish the file')
-    .action(async () => {
-      const answer = await ask('stopRecording');
-      output.result(
-        answer,
-        `Saved ${answer.path}`,
-        ...(answer.endedEarly ? [`It ended early: ${answer.endedEarly}`] : []),
-      );
     });
 }

@@ -20,7 +20,6 @@ export class AgentActivity extends Emitter<{ acted: [] }> {
   constructor(
     private readonly context: SessionContext,
     private readonly views: Views,
-    private readonly viewers: ReadonlySet<Viewer>,
   ) {
     super(context.log);
     context.browser.tabs.on('added', (tab) => {
@@ -39,7 +38,7 @@ export class AgentActivity extends Emitter<{ acted: [] }> {
     if (text === undefined || text.length > LIMITS.captionChars)
       throw new RangeError(`A caption is text of at most ${LIMITS.captionChars} characters.`);
     this.#caption = { text, at: this.context.clock.now() };
-    for (const viewer of this.viewers) viewer.send({ type: 'agent', action: 'say', text }, 'caption');
+    for (const viewer of this.views.viewers) viewer.send({ type: 'agent', action: 'say', text }, 'caption');
   }
 
   greet(viewer: Viewer): void {

@@ -37,6 +37,10 @@ export class Handoff {
     return this.#current !== undefined;
   }
 
+  get instructions(): string | undefined {
+    return this.#current?.instructions;
+  }
+
   /** Throws at once if it cannot ask. Otherwise `outcome` settles when the request ends. */
   ask(
     typed: string,

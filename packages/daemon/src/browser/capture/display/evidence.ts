@@ -16,7 +16,9 @@ export function isDimmed(before: Int32Array, now: Int32Array, { width, height }:
   let darker = 0;
   for (let sample = 0; sample < SAMPLES; sample++) {
     const at = Math.floor(((sample + 0.5) * height) / SAMPLES) * width + (sample % 2 ? width - 1 : 0);
-    const [was, is] = [before[at], now[at]].map((pixel) => (pixel >> 8) & 0xff);
+    const [was, is] = [before[at], now[at]].map(
+      (pixel) => (pixel & 0xff) + ((pixel >> 8) & 0xff) + ((pixel >> 16) & 0xff),
+    );
     if (is < was) darker++;
     else if (was > 0) return false;
   }

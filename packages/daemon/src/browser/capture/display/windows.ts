@@ -30,7 +30,10 @@ export class Windows extends Emitter<{ painted: [pixels: number]; replaced: [] }
   static async manage(xvfb: Xvfb, parkAt: number, log: Log): Promise<Windows> {
     const socket = connect(`/tmp/.X11-unix/X${xvfb.number}`);
     const auth = { name: COOKIE_KIND, data: xvfb.cookie.toString('latin1') };
-    const display = await promisify(x11.createClient)({ display: `:${xvfb.number}`, stream: socket, auth });
+    const display = await new Promise<Display>((resolve, reject) => {
+      const options = { display: `:${xvfb.number}`, stream: socket, auth };
+      x11.createClient(options, (error, connected) => (error ? reject(error) : resolve(connected))).on('error', reject);
+    });
     const { client } = display;
     // A window may be gone by the time that a request about it arrives.
     client.on('error', (error) => log.debug('The display refused a request', { error }));
