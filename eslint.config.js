@@ -55,6 +55,7 @@ export default defineConfig(
   ),
   forbid('packages/daemon/src/session/**', viewerSide, playwright, sockets, layers('server', 'cli')),
   forbid('packages/daemon/src/replay/**', viewerSide, playwright, sockets, layers('server', 'cli')),
+  forbid('packages/daemon/src/host/**', viewerSide, playwright, layers('browser', 'encode', 'delivery', 'cli')),
   forbid('packages/daemon/src/server/**', viewerSide, playwright, layers('encode', 'delivery', 'cli')),
   forbid(
     'packages/daemon/src/encode/**',

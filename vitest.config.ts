@@ -8,13 +8,13 @@ export default defineConfig({
     projects: [
       project('main', {
         include: ['packages/{protocol,daemon}/src/**/*.test.ts', 'packages/client/src/*.test.ts', 'test/**/*.test.ts'],
-        exclude: ['test/release/**'],
+        exclude: ['test/release/**', '**/*.slow.test.ts'],
       }),
-      project('release', { include: ['test/release/**/*.test.ts'] }),
+      project('release', { include: ['test/release/**/*.test.ts', 'test/**/*.slow.test.ts'] }),
       // The same tests again with an Xvfb that does not start, so that pictures come from the screencast.
       project('screencast', {
         include: ['test/{takeover,pictures}/*.test.ts', 'test/daemon/{picture,tab-streams}.test.ts'],
-        exclude: ['test/pictures/display.test.ts'],
+        exclude: ['test/pictures/display.test.ts', '**/questions-borrowed.*'],
         env: { PATH: `${import.meta.dirname}/test/support/no-display${delimiter}${process.env.PATH}` },
       }),
     ],

@@ -48,17 +48,15 @@ async function play(browser, file, rests) {
   const page = await browser.newPage();
   await page.goto(site.url);
   const timed = (event, settings) =>
-    page
-      .locator('browser-replay')
-      .evaluate(
-        (player, [event, settings], start = performance.now()) =>
-          new Promise((resolve) =>
-            Object.assign(player, settings).addEventListener(event, () => resolve(performance.now() - start), {
-              once: true,
-            }),
-          ),
-        [event, settings],
-      );
+    page.locator('browser-replay').evaluate(
+      (player, [event, settings], start = performance.now()) =>
+        new Promise((resolve) =>
+          Object.assign(player, settings).addEventListener(event, () => resolve(performance.now() - start), {
+            once: true,
+          }),
+        ),
+      [event, settings],
+    );
   const openMs = await timed('loadeddata', { src: '/file' });
   const duration = await page.locator('browser-replay').evaluate((player) => player.duration);
   const seeks = [];

@@ -13,16 +13,15 @@ export async function runExample(start) {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop.abort());
   const opened = [];
   const closeLater = (thing) => (opened.unshift(thing), thing);
+  const browserArgs = process.env.AGENT_BROWSER_ARGS?.split(/,\s*(?=-)/).filter(Boolean);
   try {
     const siteUrl = closeLater(await startDemoSite()).url;
     const address = await start({
       siteUrl,
       closeLater,
+      browserArgs,
       /** Launches a browser on the demo site, and streams it. */
-      async streamSite() {
-        const args = process.env.AGENT_BROWSER_ARGS?.split(/,\s*(?=-)/).filter(Boolean);
-        return closeLater(await startDaemon({ url: siteUrl, args }));
-      },
+      streamSite: async () => closeLater(await startDaemon({ url: siteUrl, args: browserArgs })),
       /** Bundles and serves the `index.html` beside `script`. Resolves with its address, with `query` added. */
       async servePage(script, query) {
         await build({ root: fileURLToPath(new URL('.', script)), configFile: false, logLevel: 'error' });

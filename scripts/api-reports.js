@@ -61,7 +61,7 @@ for (const [name, entries] of Object.entries(ENTRY_POINTS)) {
   const path = `packages/${name}/api-report.md`;
   const report = entries.map((entry) => reportOf(name, entry)).join('\n');
   if (!check) writeFileSync(path, report);
-  else if (!existsSync(path) || readFileSync(path, 'utf8') !== report) {
+  else if (!existsSync(path) || readFileSync(path, 'utf8').replaceAll('\r\n', '\n') !== report) {
     console.error(`${path} is stale. Run "npm run api", and commit the change if it is meant.`);
     process.exitCode = 1;
   }

@@ -1,21 +1,20 @@
-import { findBrowser, streamPage } from '@browser-stream/daemon';
-import { chromium } from 'playwright-core';
+import { createHost } from '@browser-stream/daemon';
 import { runExample } from '../run.js';
 
-const SESSIONS = 12;
-const PAGES = ['index.html', 'sign-in.html', 'text.html'];
+const PAGES = ['index.html', 'sign-in.html', 'text.html', 'animation.html'];
 
-await runExample(async ({ siteUrl, closeLater, servePage }) => {
-  // Playwright would otherwise end the process at Ctrl+C, before the streams have closed.
-  const browser = closeLater(await chromium.launch({ executablePath: findBrowser(), handleSIGINT: false }));
-  // Twelve tabs stand in for twelve browsers. Real sessions each get a context, so that they share no cookies.
-  const context = await browser.newContext();
-  const query = [];
-  for (let index = 0; index < SESSIONS; index++) {
-    const page = await context.newPage();
-    await page.goto(siteUrl + PAGES[index % PAGES.length]);
-    const stream = closeLater(await streamPage(page));
-    query.push(['src', stream.url]);
-  }
-  return servePage(import.meta.url, query);
+await runExample(async ({ siteUrl, closeLater, browserArgs }) => {
+  const host = closeLater(await createHost({ args: browserArgs }));
+  const sessions = [];
+  for (const page of PAGES) sessions.push(await host.createSession({ url: siteUrl + page, label: page }));
+
+  // One session's agent asks for help, as it could from any language, and so comes first on the wall.
+  const handoffUrl = sessions[1].agentUrl.replace('ws', 'http').replace('/cdp?', '/handoff?');
+  const body = JSON.stringify({
+    instructions: 'Sign in as demo, with the password open-sesame',
+    timeout: '1h',
+    wait: false,
+  });
+  await fetch(handoffUrl, { method: 'POST', body });
+  return host.viewerUrl;
 });

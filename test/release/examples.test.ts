@@ -95,15 +95,12 @@ it('the custom UI paints, navigates and takes input, without the element', SLOW,
   await stop();
 });
 
-it('the wall shows twelve thumbnails, and lets one be taken over', SLOW, async () => {
+it('the wall shows four thumbnails, with the one that asks for help first', SLOW, async () => {
   const { page, stop } = await openExample('wall/start.js');
-  const streams = page.locator('browser-stream');
-  const sizes = () => streams.evaluateAll((all) => all.map(({ client }) => client?.frame?.width < 640));
-  await expect.poll(sizes).toEqual(Array(12).fill(true));
-  expect(await streams.evaluateAll((all) => new Set(all.map(({ src }) => src)).size)).toBe(12);
-  await page.getByLabel('Take over').first().check();
-  await expect.poll(() => frameOf(streams.first())).toMatchObject({ width: 1280 });
-  await leaveNote(streams.first(), 'Wall');
+  const sizes = () =>
+    page.locator('browser-stream').evaluateAll((all) => all.map(({ client }) => client?.frame?.width < 640));
+  await expect.poll(sizes).toEqual(Array(4).fill(true));
+  expect(await page.locator('section').first().textContent()).toContain('Sign in as demo');
   await stop();
 });
 

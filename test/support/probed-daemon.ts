@@ -13,12 +13,12 @@ const COMMAND = [
 ];
 
 /**
- * Runs `browser-stream serve` in a process and a sandbox of its own. `measure` resolves with `heldMb` (heap and
+ * Runs `browser-stream serve`, or another command, in a process and a sandbox of its own. `measure` resolves with `heldMb` (heap and
  * buffers after a collection) and `residentMb`, and with `countObjects` also counts of live objects.
  */
-export async function startProbedDaemon(args, { countObjects = false } = {}) {
+export async function startProbedDaemon(args, { countObjects = false, command = 'serve' } = {}) {
   const sandbox = createSandbox({ PROBE_OBJECTS: countObjects ? '1' : '' });
-  const { child, output, ended } = sandbox.start(['--json', 'serve', ...args], { command: COMMAND });
+  const { child, output, ended } = sandbox.start(['--json', command, ...args], { command: COMMAND });
   const lines = on(createInterface({ input: child.stdout }), 'line', { close: ['close'] });
   async function readJson() {
     const { done, value } = await lines.next();
@@ -28,9 +28,19 @@ export async function startProbedDaemon(args, { countObjects = false } = {}) {
   try {
     const { data, error } = await readJson();
     if (error) throw new Error(error);
-    const port = Number(new URL(data.src).port);
+    const port = Number(new URL(data.src ?? data.url).port);
     const measure = () => (child.kill('SIGUSR2'), readJson());
-    return { url: `ws://127.0.0.1:${port}/`, port, child, output, ended, sandbox, measure, close: sandbox.remove };
+    return {
+      url: `ws://127.0.0.1:${port}/`,
+      port,
+      printed: data,
+      child,
+      output,
+      ended,
+      sandbox,
+      measure,
+      close: sandbox.remove,
+    };
   } catch (error) {
     await sandbox.remove();
     throw error;

@@ -25,6 +25,8 @@ export const LIMITS = {
   instructionChars: 2000,
   captionChars: 500,
   userChars: 200,
+  revocations: 100_000,
+  waitingWebhooks: 1000,
   agents: 16,
   agentMessageBytes: 256 * 1024 * 1024,
   waitingAgentCommands: 1000,

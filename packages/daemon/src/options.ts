@@ -35,6 +35,8 @@ export interface DaemonOptions extends StreamOptions {
   viewport?: Size;
   /** Attaches to the browser at this debugging port or address, rather than launching one. */
   cdp?: string | number;
+  /** Headers for that address, as a hosted browser may need. */
+  cdpHeaders?: Record<string, string>;
   /** The Chrome or Chromium to launch. By default one is looked for on PATH and in the usual places. */
   executablePath?: string;
   /** More command-line arguments for the browser. */

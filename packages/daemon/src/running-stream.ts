@@ -3,6 +3,7 @@ import { CloseCode } from '@browser-stream/protocol';
 import { parseAddress } from './address.js';
 import { attacher } from './browser/connection/attach.js';
 import type { Connector } from './browser/connection/connection.js';
+import { findBrowser, folderReachableBy } from './browser/connection/find-browser.js';
 import { launcher } from './browser/connection/launch.js';
 import { RemoteBrowser } from './browser/remote-browser.js';
 import { DEFAULT_VIEWPORT } from './browser/tabs/viewport.js';
@@ -21,7 +22,7 @@ import { IdleTimer } from './timing/idle-timer.js';
 
 const DEFAULT_FILE_BYTES = 100 * 1024 * 1024;
 
-function checkOptions(options: DaemonOptions): void {
+export function checkOptions(options: DaemonOptions): void {
   const { scale = 1, control = 'shared', controlIdleMs = 0, capture = 'auto', historyMs = 0 } = options;
   if (!(historyMs === 0 || (historyMs >= 1000 && historyMs <= LIMITS.historyMs)))
     throw new RangeError(
@@ -48,6 +49,7 @@ export class RunningStream {
   readonly idle: IdleTimer;
   /** Resolves when the stream has ended, for whatever reason. */
   readonly closed: Promise<void>;
+  recordingKeepsAwake = true;
   readonly #backend: SessionBackend;
   #markClosed = (): void => {};
   #closing?: Promise<void>;
@@ -59,7 +61,10 @@ export class RunningStream {
     checkOptions(options);
 
     const log = new Log(options.logger);
-    const scratch = await createScratch(log);
+    const scratch = await createScratch(
+      log,
+      borrow || options.cdp !== undefined ? undefined : await folderReachableBy(findBrowser(options.executablePath)),
+    );
     let stream: RunningStream | undefined;
     try {
       stream = new RunningStream(options, scratch, log, borrow);
@@ -78,7 +83,8 @@ export class RunningStream {
     borrow?: Connector,
   ) {
     const { maxFileBytes = DEFAULT_FILE_BYTES, idleTimeoutMs = 0, viewport = DEFAULT_VIEWPORT, scale = 1 } = options;
-    const foreign = borrow ?? (options.cdp === undefined ? undefined : attacher(String(options.cdp)));
+    const foreign =
+      borrow ?? (options.cdp === undefined ? undefined : attacher(String(options.cdp), options.cdpHeaders));
     const clock = systemClock(log.unexpected('a timer'));
     const transfers = new Transfers();
     const browser = (this.browser = new RemoteBrowser(
@@ -100,13 +106,18 @@ export class RunningStream {
     this.idle = new IdleTimer(
       clock,
       idleTimeoutMs,
-      () => session.handoff.pending || session.agentTurn.isPaused || session.recordings.isRecording,
+      () =>
+        session.handoff.pending ||
+        session.agentTurn.isPaused ||
+        (this.recordingKeepsAwake && session.recordings.isRecording),
       log.guard('closing', () => this.close(CloseCode.Idle, 'The browser was closed after being idle.')),
     );
     session.actions.on('action', () => this.idle.touch());
     session.agentActivity.on('acted', () => this.idle.touch());
     browser.tabs.on('added', (tab) => tab.on('navigated', () => this.idle.touch()));
-    browser.supervisor.on('ended', () => this.close(CloseCode.Shutdown, 'The browser was closed.'));
+    browser.supervisor.on('ended', (why) =>
+      why ? this.finish(why) : this.close(CloseCode.Shutdown, 'The browser was closed.'),
+    );
   }
 
   /** Never rejects. A step that fails is logged, and the others are still taken. */

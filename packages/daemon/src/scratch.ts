@@ -28,11 +28,11 @@ export function removeFolder(path: string, log: Log): Promise<void> {
 }
 
 /** Makes a private temporary folder, and removes those of daemons that were killed before they could. */
-export async function createScratch(log: Log): Promise<string> {
+export async function createScratch(log: Log, parent = tmpdir()): Promise<string> {
   const prefix = `browser-stream-${await processScope()}-`;
-  for (const name of await readdir(tmpdir())) {
+  for (const name of await readdir(parent)) {
     const pid = name.startsWith(prefix) && parseInt(name.slice(prefix.length));
-    if (pid && !isRunning(pid)) await removeFolder(join(tmpdir(), name), log);
+    if (pid && !isRunning(pid)) await removeFolder(join(parent, name), log);
   }
-  return mkdtemp(join(tmpdir(), `${prefix}${process.pid}-`));
+  return mkdtemp(join(parent, `${prefix}${process.pid}-`));
 }

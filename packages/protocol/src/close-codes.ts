@@ -16,4 +16,6 @@ export const CloseCode = {
   Finished: 4004,
   /** Sent by a client or a proxy that gave up on a link, and means to come back. */
   LinkLost: 4005,
+  /** The viewer's user was signed out, or its token revoked. */
+  SignedOut: 4006,
 } as const;

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { DaemonOptions } from '../options.js';
 import { readEnvironment } from './environment.js';
 import { LOG_FORMATS, LOG_LEVELS, type LogSettings } from './log-settings.js';
-import { decimal, duration, oneOf, port, size, wholeNumber } from './values.js';
+import { decimal, duration, header, oneOf, port, size, wholeNumber } from './values.js';
 
 export type CommandOptions = DaemonOptions & LogSettings & { session: string };
 type Flags = CommandOptions & {
@@ -10,6 +10,7 @@ type Flags = CommandOptions & {
   idleTimeout?: number;
   controlIdle?: number;
   history?: number;
+  cdpHeader?: Record<string, string>;
   maxFileSize?: number;
 };
 
@@ -20,11 +21,6 @@ export function withServerFlags(command: Command): Command {
       '--host <host>',
       'the address to listen on; beyond loopback it needs BROWSER_STREAM_SECRET (default: 127.0.0.1)',
     )
-    .option(
-      '--allow-origin <origin>',
-      'also admit local viewers whose page has this origin (repeatable)',
-      (origin, all: string[] = []) => [...all, origin],
-    )
     .option('--max-viewers <count>', 'refuse viewers past this many (default: 100)', wholeNumber(1, 10_000))
     .option(
       '--log-level <level>',
@@ -34,7 +30,16 @@ export function withServerFlags(command: Command): Command {
     .option('--log-format <format>', 'text or json (default: text)', oneOf(LOG_FORMATS));
 }
 
-export function withDaemonFlags(command: Command): Command {
+export function withOriginFlag(command: Command): Command {
+  return command.option(
+    '--allow-origin <origin>',
+    'also admit local viewers whose page has this origin (repeatable)',
+    (origin, all: string[] = []) => [...all, origin],
+  );
+}
+
+/** The flags that shape a session, whether it is a daemon's or one of a host's. */
+export function withSessionFlags(command: Command): Command {
   return withServerFlags(command)
     .option('--viewport <WxH>', 'the size of the page (default: 1280x720)', size)
     .option('--scale <factor>', 'device pixels for each CSS pixel, 1 to 4; 2 is sharp on HiDPI screens', decimal)
@@ -43,8 +48,6 @@ export function withDaemonFlags(command: Command): Command {
       'where pictures come from: display (needs Linux and Xvfb), screencast, or auto (default)',
       oneOf(['auto', 'display', 'screencast']),
     )
-    .option('--headed', 'show the browser in a window on this desktop')
-    .option('--cdp <url or port>', 'attach to a running browser rather than launch one')
     .option('--allow-resize', 'let viewers resize an attached browser')
     .option(
       '--control <rule>',
@@ -55,19 +58,27 @@ export function withDaemonFlags(command: Command): Command {
     .option('--history <time>', 'let viewers rewind this far, like 10m (default: not at all)', duration)
     .option('--record-takeovers', 'keep the pictures from while a person holds control in history and replays')
     .option('--executable-path <path>', 'the Chrome or Chromium to launch')
+    .option('--max-file-size <MB>', 'the limit on an upload or a download (default: 100)', wholeNumber(1, 100_000));
+}
+
+export function withDaemonFlags(command: Command): Command {
+  return withOriginFlag(withSessionFlags(command))
+    .option('--headed', 'show the browser in a window on this desktop')
+    .option('--cdp <url or port>', 'attach to a running browser rather than launch one')
+    .option('--cdp-header <header>', 'send "Name: value" to that address (repeatable)', header)
     .option('--profile <dir>', 'keep cookies and storage in this folder')
     .option('--no-cdp-port', 'open no debugging port, which any local user could reach')
     .option(
       '--idle-timeout <time>',
       'end after this long unused, like 30m; 0 is never (default: 1h for open, never for serve)',
       duration,
-    )
-    .option('--max-file-size <MB>', 'the limit on an upload or a download (default: 100)', wholeNumber(1, 100_000));
+    );
 }
 
 /** A command's flags laid over the variables. */
 export function optionsOf(command: Command): CommandOptions {
-  const { allowOrigin, idleTimeout, controlIdle, history, maxFileSize, ...flags } = command.optsWithGlobals<Flags>();
+  const { allowOrigin, idleTimeout, controlIdle, history, cdpHeader, maxFileSize, ...flags } =
+    command.optsWithGlobals<Flags>();
   const environment = readEnvironment();
   return {
     ...environment,
@@ -76,6 +87,7 @@ export function optionsOf(command: Command): CommandOptions {
     idleTimeoutMs: idleTimeout ?? environment.idleTimeoutMs,
     controlIdleMs: controlIdle,
     historyMs: history,
+    cdpHeaders: cdpHeader,
     maxFileBytes: maxFileSize && maxFileSize * 1024 * 1024,
   };
 }

@@ -5,6 +5,7 @@ import type { Recording, RecordingOptions } from '../options.js';
 import type { ImageFormat } from '../picture-source.js';
 import type { RunningStream } from '../running-stream.js';
 import type { Endpoint } from '../server/endpoint.js';
+import type { DisconnectOptions } from '../server/revocations.js';
 import type { TokenOptions } from '../server/tokens.js';
 import { reportCapture, type CaptureReport } from '../session/capture-report.js';
 import type { Size } from '../size.js';
@@ -40,6 +41,7 @@ export interface Handlers {
   agentUrl(): { agentUrl: string };
   say(text: string): { said: true };
   token(options: TokenOptions): Promise<{ token: string }>;
+  disconnect(options: DisconnectOptions): Promise<{ disconnected: number }>;
   handoff(
     request: { instructions: string; timeout?: number },
     caller: AbortSignal,
@@ -117,6 +119,7 @@ export function streamHandlers(stream: RunningStream): Handlers {
       session.agentActivity.say(text);
       return { said: true };
     },
+    disconnect: async (whom) => ({ disconnected: await endpoint.access.revocations.add(whom) }),
     token: async (options) => ({ token: await endpoint.access.createToken(options) }),
   };
 }

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { askDaemon, askDaemonOrProxy } from './ask.js';
 import { addBrowserCommands } from './commands/browser.js';
+import { addHostCommand } from './commands/host.js';
 import { addLifecycleCommands } from './commands/lifecycle.js';
 import { addRecordingCommands } from './commands/recording.js';
 import { addStreamCommands } from './commands/stream.js';
@@ -34,6 +35,7 @@ export function createProgram(output: Output): Command {
 
   const session = (): string => program.opts().session;
   const context = { program, output, ask: askDaemon(session), askEither: askDaemonOrProxy(session) };
-  for (const add of [addLifecycleCommands, addStreamCommands, addBrowserCommands, addRecordingCommands]) add(context);
+  for (const add of [addLifecycleCommands, addStreamCommands, addBrowserCommands, addRecordingCommands, addHostCommand])
+    add(context);
   return program;
 }

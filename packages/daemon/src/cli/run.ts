@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import sharp from 'sharp';
+import { createHost } from '../host/host.js';
+import type { HostOptions } from '../host/options.js';
 import type { DaemonOptions } from '../options.js';
 import { RunningStream } from '../running-stream.js';
 import { openProxy } from '../server/proxy/proxy.js';
@@ -8,17 +10,21 @@ import type { ProxyOptions } from '../server/served.js';
 import { listenForCommands, proxySocketName } from './control-socket.js';
 import { addressesOf, streamHandlers, type Addresses, type Handlers } from './handlers.js';
 
-interface Running {
-  addresses: Addresses;
+interface Running<Printed> {
+  addresses: Printed;
   handlers: Partial<Handlers>;
   onCommand?(): void;
   closed: Promise<void>;
 }
 
 /** Owns the process for one named session: its control socket and its signals. `stop` aborts when it must end. */
-async function run(session: string, start: (stop: AbortSignal) => Promise<Running>): Promise<Addresses> {
+async function run<Printed>(
+  session: string,
+  start: (stop: AbortSignal) => Promise<Running<Printed>>,
+): Promise<Printed> {
   const stop = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop.abort(new Error('Interrupted.')));
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+    process.on(signal, () => stop.abort(new Error('Interrupted.', { cause: signal })));
   // The name is claimed before the slow start, so that two starts cannot both win. Commands wait for the start.
   const claimed = listenForCommands(session, async ({ name, argument }, signal) => {
     const { handlers, onCommand } = await started;
@@ -62,8 +68,35 @@ export function runProxy(target: string, options: ProxyOptions & { session: stri
     const closed = (ending.aborted ? Promise.resolve() : once(ending, 'abort')).then(close);
     const handlers: Partial<Handlers> = {
       token: async (request) => ({ token: await endpoint.access.createToken(request) }),
+      disconnect: async (whom) => ({ disconnected: await endpoint.access.revocations.add(whom) }),
       close: () => (asked.abort(), closed.then(() => ({ closed: true }))),
     };
     return { addresses: await addressesOf(endpoint), handlers, closed };
+  });
+}
+
+/** A token is printed only if the secret is a random one, since one in a log would otherwise outlive this process. */
+export function runHost(
+  options: HostOptions & { session: string },
+): Promise<{ url: string; viewerUrl: string; token?: string }> {
+  // A host is not a daemon of that name, and takes only the commands that a proxy does.
+  return run(proxySocketName(options.session), async (stop) => {
+    sharp.cache(false);
+    const host = await createHost(options);
+    const end = (): Promise<void> => {
+      // A second signal means now.
+      for (const signal of ['SIGINT', 'SIGTERM']) setImmediate(() => process.once(signal, host.close));
+      return (stop.reason as Error).cause === 'SIGTERM' ? host.drain() : host.close();
+    };
+    if (stop.aborted) await end();
+    stop.addEventListener('abort', end);
+    const handlers: Partial<Handlers> = {
+      token: async (request) => ({ token: await host.createToken(request) }),
+      disconnect: async (whom) => ({ disconnected: await host.disconnect(whom) }),
+      close: () => host.close().then(() => ({ closed: true })),
+    };
+    const { url, viewerUrl, closed } = host;
+    const token = new URL(viewerUrl).searchParams.get('token')!;
+    return { addresses: options.secret ? { url, viewerUrl: url } : { url, viewerUrl, token }, handlers, closed };
   });
 }

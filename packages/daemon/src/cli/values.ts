@@ -48,3 +48,9 @@ export function sessionName(text: string): string {
     ? text.trim()
     : reject('Use up to 40 letters, digits, dots, dashes and underscores.');
 }
+
+/** Adds one `Name: value` to those given before it. */
+export function header(text: string, before: Record<string, string> = {}): Record<string, string> {
+  const [, name, value] = /^\s*([\w-]+)\s*:\s*(.*?)\s*$/.exec(text) ?? reject('Write it like "Name: value".');
+  return { ...before, [name]: value };
+}

@@ -1,12 +1,15 @@
-import { hash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { readUrlSettings } from '@browser-stream/protocol';
 import { isLoopback } from '../address.js';
 import { Refusal } from '../errors.js';
+import { LIMITS } from '../limits.js';
 import { isTrustedOrigin, parseAllowedOrigin } from './origins.js';
+import { idOfToken, Revocations } from './revocations.js';
 import type { AccessOptions } from './served.js';
 import { createToken, isRole, verifyToken, type Grant, type TokenOptions } from './tokens.js';
 
+export const SIGNED_OUT = 'You have been signed out.';
 const FORWARDING_HEADER = /^(forwarded|via|x-forwarded-.*|x-real-ip|cf-connecting-ip|true-client-ip)$/;
 
 function isDirectAndLocal({ headers, socket }: IncomingMessage): boolean {
@@ -29,6 +32,7 @@ export class Access {
   readonly guarded: boolean;
   /** A token with the `agent` role that lasts exactly as long as this server. */
   readonly agentToken = randomBytes(24).toString('base64url');
+  readonly revocations = new Revocations();
   readonly #options: AccessOptions;
   readonly #session: string;
   readonly #secret: string;
@@ -49,10 +53,10 @@ export class Access {
   /** Throws a `Refusal` if the request may do nothing. */
   async admit(request: IncomingMessage, token: string | undefined): Promise<Grant> {
     const { secret, authorize } = this.#options;
-    const verdict = token === undefined ? undefined : await verifyToken(token, this.#secret, this.#session);
+    const verdict = token === undefined ? undefined : await this.#verify(token);
     if (typeof verdict === 'object') {
-      if (verdict.role !== 'agent') return { ...verdict, role: verdict.role };
-      throw new Refusal(403, 'This token is for an agent. A viewer needs one with the role view or control.');
+      if (isRole(verdict.role)) return { ...verdict, role: verdict.role };
+      throw new Refusal(403, `This token is for an ${verdict.role}. A viewer needs one with the role view or control.`);
     }
     // The host's function may know a token that we do not.
     if (authorize) {
@@ -63,8 +67,10 @@ export class Access {
           host ? [`http://${host}`, `https://${host}`] : [],
         ),
       );
-      const role = await authorize(request);
-      if (isRole(role)) return { role };
+      const answer = await authorize(request);
+      const { role, user, signedInAt: issuedAt } = (typeof answer === 'object' && answer) || { role: answer };
+      if (isRole(role))
+        return this.#unlessRevoked({ role, user: user?.toString().slice(0, LIMITS.userChars), issuedAt });
       if (role) throw new Refusal(500, "The server's authorize function must return 'view', 'control' or nothing.");
       throw new Refusal(401, verdict ?? 'You are not signed in, or not allowed to see this stream.');
     }
@@ -87,11 +93,30 @@ export class Access {
     const fix = 'Get one with "browser-stream get agent-url" or "browser-stream token --role agent".';
     if (token === undefined) throw new Refusal(401, `This address needs a token with the agent role. ${fix}`);
     // Hashes are compared, so that the time that it takes says nothing about the token.
-    if (hash('sha256', token) === hash('sha256', this.agentToken)) return { role: 'agent' };
-    const verdict = await verifyToken(token, this.#secret, this.#session);
+    const tokenId = idOfToken(token);
+    if (tokenId === idOfToken(this.agentToken)) return this.#unlessRevoked({ role: 'agent' as const, tokenId });
+    const verdict = await this.#verify(token);
     if (typeof verdict === 'string') throw new Refusal(401, verdict);
     if (verdict.role !== 'agent') throw new Refusal(403, `This token lacks the agent role. ${fix}`);
     return { ...verdict, role: 'agent' };
+  }
+
+  /** Throws a `Refusal` unless this is an administrator's token. */
+  async admitAdmin(token: string | undefined): Promise<void> {
+    const fix = 'Get one with "browser-stream token --role admin".';
+    const verdict = token === undefined ? `This needs a token with the admin role. ${fix}` : await this.#verify(token);
+    if (typeof verdict === 'string') throw new Refusal(401, verdict);
+    if (verdict.role !== 'admin') throw new Refusal(403, `This token lacks the admin role. ${fix}`);
+  }
+
+  async #verify(token: string): ReturnType<typeof verifyToken> {
+    const verdict = await verifyToken(token, this.#secret, this.#session);
+    return typeof verdict === 'string' ? verdict : this.#unlessRevoked(verdict);
+  }
+
+  #unlessRevoked<Given extends Grant<unknown>>(grant: Given): Given {
+    if (this.revocations.covers(grant)) throw new Refusal(401, SIGNED_OUT);
+    return grant;
   }
 
   #checkOrigin({ headers: { origin } }: IncomingMessage, own: string[]): void {

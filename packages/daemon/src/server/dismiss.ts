@@ -13,9 +13,9 @@ export function wasCut(code: number): boolean {
 }
 
 /** Closes a socket politely, and cuts it if the peer does not answer. A long reason is cut between characters. */
-export function dismiss(socket: WebSocket, code: number, reason: string): void {
+export function dismiss(socket: WebSocket, code: number, reason: string, waitMs = CLOSE_WAIT_MS): void {
   const { read } = new TextEncoder().encodeInto(reason, new Uint8Array(LONGEST_REASON_BYTES));
-  const timer = setTimeout(() => socket.terminate(), CLOSE_WAIT_MS);
+  const timer = setTimeout(() => socket.terminate(), waitMs);
   socket.once('close', () => clearTimeout(timer)).close(code, reason.slice(0, read));
 }
 

@@ -1,19 +1,16 @@
-import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
-import { isIPv6, type AddressInfo } from 'node:net';
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { CloseCode } from '@browser-stream/protocol';
 import { isLoopback } from '../address.js';
-import { Refusal } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import type { Log } from '../log/log.js';
 import { Access } from './access.js';
-import { Gateway, refuseUpgrade, type Backend } from './gateway.js';
-import { explainListenFailure } from './listen.js';
+import { Gateway, type Backend } from './gateway.js';
+import { authorityOf, listen, toHostName, toMountPath } from './listener.js';
 import type { Served, ServeOptions } from './served.js';
 
 export const DEFAULT_HEARTBEAT_MS = 15_000;
-// A 100 MB upload on a slow link outlasts Node's default limit for a whole request, so only silence is limited.
-const SILENCE_MS = 120_000;
 
 /** A gateway on a port of its own, or mounted in someone else's server. It can be shut and opened again. */
 export class Endpoint {
@@ -35,8 +32,8 @@ export class Endpoint {
       throw new RangeError('`heartbeatMs` must be in milliseconds, from 1 to 24 days. Leave it out for 15 seconds.');
     if (!(maxViewers >= 1)) throw new RangeError('`maxViewers` must be at least 1. Leave it out for 100.');
     this.access = new Access(options);
-    this.#host = host.trim().replace(/^\[(.*)\]$/, '$1');
-    this.#mount = mount === undefined ? undefined : `/${mount.trim()}`.replace(/\/+/g, '/').replace(/\/$/, '');
+    this.#host = toHostName(host);
+    this.#mount = mount === undefined ? undefined : toMountPath(mount);
     this.#preferredPort = port;
     if (!this.access.guarded && mount !== undefined)
       throw new Error('A mounted stream is open to whoever reaches your server. Pass `secret` or `authorize`.');
@@ -53,8 +50,7 @@ export class Endpoint {
 
   address(scheme: 'ws' | 'http'): string {
     if (this.#mount !== undefined) return `${this.#mount}/`;
-    const host = ['0.0.0.0', '::'].includes(this.#host) ? '127.0.0.1' : this.#host;
-    return `${scheme}://${isIPv6(host) ? `[${host}]` : host}:${this.port}/`;
+    return `${scheme}://${authorityOf(this.#server, this.#host)}/`;
   }
 
   get agentUrl(): string {
@@ -65,19 +61,18 @@ export class Endpoint {
     if (this.#isOpen) throw new Error(`Streaming is already enabled, on port ${this.port}.`);
     this.#isOpen = true;
     if (this.#mount !== undefined) return;
-    const server = createServer({ requestTimeout: 0, headersTimeout: 20_000 }, (request, response) => {
-      if (!this.#gateway.handleRequest(request, response)) response.writeHead(404).end();
-    });
-    server.setTimeout(SILENCE_MS).on('upgrade', (request, raw, head) => {
-      if (!this.#gateway.handleUpgrade(request, raw, head)) refuseUpgrade(raw, new Refusal(404, 'The stream is at /.'));
-    });
-    try {
-      await once(server.listen(port, this.#host), 'listening');
-      this.#server = server.on('error', this.log.unexpected('accepting a connection'));
-    } catch (error) {
+    this.#server = await listen(this.#gateway, this.#host, port, this.log).catch((error: unknown) => {
       this.#isOpen = false;
-      throw explainListenFailure(error, this.#host, port);
-    }
+      throw error;
+    });
+  }
+
+  handleRequest(request: IncomingMessage, response: ServerResponse): boolean {
+    return this.#isOpen && this.#gateway.handleRequest(request, response);
+  }
+
+  handleUpgrade(request: IncomingMessage, socket: Duplex, head: Buffer): boolean {
+    return this.#isOpen && this.#gateway.handleUpgrade(request, socket, head);
   }
 
   async shut(code: number, reason: string): Promise<void> {
@@ -95,8 +90,9 @@ export class Endpoint {
       url: this.address('ws'),
       viewerUrl: this.address('http'),
       createToken: (options) => this.access.createToken(options),
-      handleRequest: (request, response) => this.#isOpen && this.#gateway.handleRequest(request, response),
-      handleUpgrade: (request, socket, head) => this.#isOpen && this.#gateway.handleUpgrade(request, socket, head),
+      disconnect: (options) => this.access.revocations.add(options),
+      handleRequest: (request, response) => this.handleRequest(request, response),
+      handleUpgrade: (request, socket, head) => this.handleUpgrade(request, socket, head),
       close,
     };
   }

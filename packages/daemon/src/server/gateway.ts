@@ -1,15 +1,18 @@
-import { STATUS_CODES, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
+import { CloseCode } from '@browser-stream/protocol';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { describeError, Refusal } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import type { Log } from '../log/log.js';
-import { tokenOf, type Access } from './access.js';
+import { SIGNED_OUT, tokenOf, type Access } from './access.js';
 import type { AgentRoutes } from './agent/agent-routes.js';
-import { dismissAll } from './dismiss.js';
+import { dismiss, dismissAll } from './dismiss.js';
 import { keepAlive } from './keep-alive.js';
+import { sendMetrics, type Metric } from './metrics.js';
 import { isScriptRoute, sendScript } from './pages.js';
 import { expireUnlessRenewed } from './renewal.js';
+import { HEADERS, locate, refuseUpgrade, toRefusal } from './requests.js';
 import type { Grant } from './tokens.js';
 import { sendViewerPage } from './viewer-page.js';
 
@@ -20,6 +23,7 @@ export interface Backend {
   /** Serves a one-time address, such as `files/abc`. */
   transfer(url: string, request: IncomingMessage, response: ServerResponse, token?: string): Promise<void>;
   isHealthy(): boolean | Promise<boolean>;
+  metrics?(): Metric[];
   /** Why admitted viewers cannot be served, if that is known. */
   readonly outage?: Refusal;
   /** What it offers to agents, if anything. */
@@ -33,13 +37,8 @@ export interface GatewaySettings {
   heartbeatMs: number;
 }
 
-// No cookie is ever accepted across origins here, so any page may read the answers. Each route checks access itself.
-const HEADERS = {
-  'Access-Control-Allow-Origin': '*',
-  'Cache-Control': 'no-store',
-  'Referrer-Policy': 'no-referrer',
-  'X-Content-Type-Options': 'nosniff',
-};
+// A viewer that has been signed out gets this long to take the news, and then is cut.
+const SIGN_OUT_MS = 250;
 
 /** The HTTP routes and the WebSocket door of one stream, under one path. */
 export class Gateway {
@@ -56,15 +55,15 @@ export class Gateway {
 
   /** Returns false, and leaves the request alone, if it is outside our path. */
   handleRequest(request: IncomingMessage, response: ServerResponse): boolean {
-    const target = this.#locate(request);
+    const target = locate(request, this.settings.path);
     if (!target) return false;
-    response.setHeaders(new Map(Object.entries(HEADERS)));
+    response.setHeaders(HEADERS);
     this.#route(target.route, target.query, request, response).catch((error: unknown) => {
       if (response.headersSent) {
         this.log.info('A transfer was cut short', { error: describeError(error) });
         return void response.destroy();
       }
-      const { status, message } = this.#toRefusal(error, request);
+      const { status, message } = toRefusal(error, request, this.log);
       response.writeHead(status, { 'Content-Type': 'text/plain; charset=utf-8', Connection: 'close' }).end(message);
     });
     return true;
@@ -72,39 +71,29 @@ export class Gateway {
 
   /** Returns false, and leaves the socket alone, if the upgrade is not for our path. */
   handleUpgrade(request: IncomingMessage, raw: Duplex, head: Buffer): boolean {
-    const target = this.#locate(request);
+    const target = locate(request, this.settings.path);
     const agentRoutes = target && /^\/cdp\/?$/.test(target.route) ? this.backend.agentRoutes : undefined;
     if (!target || (target.route.length > 1 && !agentRoutes)) return false;
     raw.on('error', () => raw.destroy());
     const upgraded = agentRoutes
-      ? this.access
-          .admitAgent(request, tokenOf(request, target.query))
-          .then((grant) => agentRoutes.upgrade(grant, request, raw, head))
+      ? this.access.admitAgent(request, tokenOf(request, target.query)).then((grant) => {
+          raw.once(
+            'close',
+            this.access.revocations.watch(
+              () => grant,
+              () => raw.destroy(),
+            ),
+          );
+          return agentRoutes.upgrade(grant, request, raw, head);
+        })
       : this.#upgrade(target.query, request, raw, head);
-    upgraded.catch((error: unknown) => refuseUpgrade(raw, this.#toRefusal(error, request)));
+    upgraded.catch((error: unknown) => refuseUpgrade(raw, toRefusal(error, request, this.log)));
     return true;
   }
 
   async dismissAll(code: number, reason: string): Promise<void> {
     this.#generation++;
     await Promise.all([dismissAll(this.#sockets, code, reason), this.backend.agentRoutes?.dismissAll(reason)]);
-  }
-
-  /** Logs why a request failed, and returns what its sender may be told. */
-  #toRefusal(error: unknown, { socket }: IncomingMessage): Refusal {
-    if (!(error instanceof Refusal)) {
-      this.log.unexpected('handling a request')(error);
-      return new Refusal(500, 'The server could not handle this request.');
-    }
-    this.log.event('refused', { status: error.status, reason: error.message, address: socket.remoteAddress });
-    return error;
-  }
-
-  #locate({ url = '' }: IncomingMessage): { route: string; query: URLSearchParams } | undefined {
-    const [pathname] = url.split('?', 1);
-    const { path } = this.settings;
-    if (pathname !== path && !pathname.startsWith(`${path}/`)) return undefined;
-    return { route: pathname.slice(path.length), query: new URLSearchParams(url.slice(pathname.length)) };
   }
 
   async #admitViewer(request: IncomingMessage, query: URLSearchParams): Promise<Grant> {
@@ -148,7 +137,11 @@ export class Gateway {
       sendViewerPage(response);
     } else if (isScriptRoute(route)) {
       await sendScript(response, route.slice(1));
-    } else if (route === '/healthz') {
+    } else if (route === '/metrics' && this.backend.metrics) {
+      const token = tokenOf(request, query);
+      await (this.access.guarded || token ? this.access.admitAdmin(token) : this.access.admit(request, token));
+      await sendMetrics(response, this.backend.metrics());
+    } else if (route === '/healthz' || route === '/readyz') {
       const ok = await this.backend.isHealthy();
       response.writeHead(ok ? 200 : 503, { 'Content-Type': 'application/json' }).end(JSON.stringify({ ok }));
     } else if (route === '/access') {
@@ -171,14 +164,10 @@ export class Gateway {
       // ws has already closed the socket with the fitting code.
       socket.on('error', (error) => this.log.warn('A viewer broke the protocol', { reason: error.message }));
       keepAlive(socket, this.settings.heartbeatMs);
-      expireUnlessRenewed(socket, grant, (token) => this.access.admit(request, token), this.log);
+      const grantNow = expireUnlessRenewed(socket, grant, (token) => this.access.admit(request, token), this.log);
       take(socket);
+      const signOut = (): void => dismiss(socket, CloseCode.SignedOut, SIGNED_OUT, SIGN_OUT_MS);
+      socket.once('close', this.access.revocations.watch(grantNow, signOut));
     });
   }
-}
-
-export function refuseUpgrade(raw: Duplex, { status, message }: Refusal): void {
-  const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Type: text/plain`;
-  raw.on('error', () => raw.destroy());
-  raw.end(`${head}\r\nContent-Length: ${Buffer.byteLength(message)}\r\n\r\n${message}`, () => raw.destroy());
 }

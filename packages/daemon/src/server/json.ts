@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import ms, { type StringValue } from 'ms';
 import { Refusal } from '../errors.js';
 import { LIMITS } from '../limits.js';
 
@@ -22,4 +23,11 @@ export async function readJson(request: IncomingMessage): Promise<Record<string,
 
 export function sendJson(response: ServerResponse, status: number, value: object): void {
   response.writeHead(status, { 'Content-Type': 'application/json' }).end(`${JSON.stringify(value)}\n`);
+}
+
+/** Takes a number, or text like "5m". Anything else is left for its user to refuse. */
+export function toMilliseconds(time: unknown): number | undefined {
+  // `ms` throws at text that is empty or very long.
+  const isText = typeof time === 'string' && /^.{1,50}$/.test(time);
+  return isText ? (ms(time as StringValue) ?? NaN) : ((time ?? undefined) as number | undefined);
 }

@@ -1,15 +1,15 @@
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { open } from 'node:fs/promises';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { basename, dirname } from 'node:path';
 import { decodeReplayHeader, REPLAY_FILE } from '@browser-stream/protocol';
 import send from 'send';
 import { describeError } from '../errors.js';
+import { Log } from '../log/log.js';
+import { authorityOf, listen } from './listener.js';
 import { pageOf, sendScript } from './pages.js';
-import { explainListenFailure } from './listen.js';
 
+const HOST = '127.0.0.1';
 const sendPlayer = pageOf({
   title: 'Replay',
   style: 'body{margin:0}browser-replay{width:100%;height:100dvh}',
@@ -43,11 +43,8 @@ export async function serveReplay(path: string, port = 0): Promise<string> {
     if (asked !== `${base}replay.bsr`) return response.writeHead(404).end('Use the whole address that was printed.');
     return send(request, encodeURIComponent(basename(path)), { root: dirname(path), dotfiles: 'allow' }).pipe(response);
   };
-  const server = createServer((request, response) =>
-    route(request, response).catch((error) => response.destroy(error)),
-  );
-  await once(server.listen(port, '127.0.0.1'), 'listening').catch((error: unknown) => {
-    throw explainListenFailure(error, '127.0.0.1', port);
-  });
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}${base}`;
+  const handleRequest = (request: IncomingMessage, response: ServerResponse): boolean =>
+    Boolean(route(request, response).catch((error: Error) => response.destroy(error)));
+  const server = await listen({ handleRequest, handleUpgrade: () => false }, HOST, port, new Log());
+  return `http://${authorityOf(server, HOST)}${base}`;
 }

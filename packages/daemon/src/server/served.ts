@@ -2,7 +2,17 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { Role } from '@browser-stream/protocol';
 import type { Logger } from '../log/events.js';
+import type { DisconnectOptions } from './revocations.js';
 import type { TokenOptions } from './tokens.js';
+
+/** What `authorize` knows of a viewer. */
+export interface Authorized {
+  role: Role;
+  /** The name that other viewers see, and that `disconnect` goes by. */
+  user?: string;
+  /** In epoch milliseconds. A user who was disconnected is admitted again only if this is later. */
+  signedInAt?: number;
+}
 
 /** Who may connect. With none of these, only programs and pages on this machine, and holders of its own tokens. */
 export interface AccessOptions {
@@ -12,8 +22,8 @@ export interface AccessOptions {
   secret?: string;
   /** Exact origins whose pages are admitted as local ones are. */
   allowOrigins?: string[];
-  /** The host's own check. It returns the viewer's role, or nothing to refuse. */
-  authorize?: (request: IncomingMessage) => Role | undefined | Promise<Role | undefined>;
+  /** The host's own check. It returns the viewer's role, alone or with the user, or nothing to refuse. */
+  authorize?: (request: IncomingMessage) => Role | Authorized | undefined | Promise<Role | Authorized | undefined>;
 }
 
 /** Where a stream is served, and to whom. */
@@ -40,6 +50,8 @@ export interface Served {
   readonly viewerUrl: string;
   /** Signs a token that this server accepts. */
   createToken(options: TokenOptions): Promise<string>;
+  /** Signs a user or a token out, for good. Resolves with how many connections it ended. */
+  disconnect(options: DisconnectOptions): Promise<number>;
   /** Serves a request and returns true if it is under the mounted path. */
   handleRequest(request: IncomingMessage, response: ServerResponse): boolean;
   /** Takes a WebSocket upgrade and returns true if it is for the mounted path. */

@@ -7,6 +7,7 @@ import type { Outlet, Viewer } from '../session/viewer.js';
 import { AgentRoutes } from './agent/agent-routes.js';
 import { dismiss, wasCut } from './dismiss.js';
 import type { Backend } from './gateway.js';
+import { metricsOf, type Metric } from './metrics.js';
 import { readMessages } from './read-messages.js';
 import type { Grant } from './tokens.js';
 import type { Transfers } from './transfers.js';
@@ -55,6 +56,10 @@ export class SessionBackend implements Backend {
 
   transfer(url: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
     return this.transfers.serve(url, request, response);
+  }
+
+  metrics(): Metric[] {
+    return metricsOf([this.session.stats()]);
   }
 
   isHealthy(): boolean {

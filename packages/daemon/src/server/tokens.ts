@@ -1,11 +1,15 @@
 import type { Role } from '@browser-stream/protocol';
 import { errors, jwtVerify, SignJWT } from 'jose';
 import { LIMITS } from '../limits.js';
+import { idOfToken } from './revocations.js';
 
 /** What a token grants, and for how long. */
 export interface TokenOptions {
-  /** `agent` opens the stream's CDP address and its other routes for agents, but shows no picture. */
-  role: Role | 'agent';
+  /**
+   * `agent` opens the stream's CDP address and its other routes for agents, but shows no picture. `admin` opens a
+   * host's API, and `/metrics`.
+   */
+  role: Role | 'agent' | 'admin';
   /** The person's name or id, which other viewers see. It is the token's `sub` claim. */
   user?: string;
   /** One hour by default. */
@@ -18,13 +22,17 @@ export interface Grant<Granted = Role> {
   user?: string;
   /** Epoch milliseconds. */
   expiresAt?: number;
+  issuedAt?: number;
+  /** Stands for the token, if there was one. */
+  tokenId?: string;
 }
 
 export function isRole(value: unknown): value is Role {
   return value === 'view' || value === 'control';
 }
 
-const isTokenRole = (value: unknown): value is TokenOptions['role'] => isRole(value) || value === 'agent';
+const isTokenRole = (value: unknown): value is TokenOptions['role'] =>
+  isRole(value) || value === 'agent' || value === 'admin';
 const isUser = (user: unknown): boolean => typeof user === 'string' && user !== '' && user.length <= LIMITS.userChars;
 
 /** Signs a token for any daemon or proxy that has this secret and session name (`default` unless given). */
@@ -36,15 +44,18 @@ export async function createToken({
   ttlMs = 3_600_000,
 }: TokenOptions & { secret: string; session?: string }): Promise<string> {
   if (!secret) throw new TypeError('The secret is empty. Pass the one that the daemon has.');
-  if (!isTokenRole(role)) throw new TypeError(`"${role}" is not a role. Use view, control or agent.`);
+  if (!isTokenRole(role)) throw new TypeError(`"${role}" is not a role. Use view, control, agent or admin.`);
   if (user !== undefined && !isUser(user)) throw new TypeError(`Name the user in 1 to ${LIMITS.userChars} characters.`);
   if (!(ttlMs >= 1000 && ttlMs < Infinity))
     throw new RangeError('A token must last at least a second. Give a time like 30s or 1h.');
-  return new SignJWT({ session, role, sub: user })
-    .setProtectedHeader({ alg: 'HS256', typ: 'JWT' })
-    .setIssuedAt()
-    .setExpirationTime(Math.ceil((Date.now() + ttlMs) / 1000))
-    .sign(Buffer.from(secret));
+  return (
+    new SignJWT({ session, role, sub: user })
+      .setProtectedHeader({ alg: 'HS256', typ: 'JWT' })
+      // With its fraction, so that a token that is made just after its user was signed out counts as later.
+      .setIssuedAt(Date.now() / 1000)
+      .setExpirationTime(Math.ceil((Date.now() + ttlMs) / 1000))
+      .sign(Buffer.from(secret))
+  );
 }
 
 /** What a token grants, or why it grants nothing. */
@@ -56,9 +67,10 @@ export async function verifyToken(
   try {
     const { payload } = await jwtVerify(token, Buffer.from(secret), { algorithms: ['HS256'], requiredClaims: ['exp'] });
     if (payload.session !== session) return 'The token is for another session.';
-    if (!isTokenRole(payload.role)) return 'The token names no role. It must say view, control or agent.';
+    if (!isTokenRole(payload.role)) return 'The token names no role. It must say view, control, agent or admin.';
     const user = payload.sub === undefined ? undefined : String(payload.sub).slice(0, LIMITS.userChars);
-    return { role: payload.role, user, expiresAt: Number(payload.exp) * 1000 };
+    const issuedAt = payload.iat === undefined ? undefined : Math.round(payload.iat * 1000);
+    return { role: payload.role, user, expiresAt: Number(payload.exp) * 1000, issuedAt, tokenId: idOfToken(token) };
   } catch (error) {
     return error instanceof errors.JWTExpired
       ? 'The token has expired. Get a new one.'

@@ -40,3 +40,6 @@ export async function identifyBrowser(cdp: Cdp): Promise<Pick<Connection, 'isMac
   const { userAgent, product } = await cdp.send('Browser.getVersion');
   return { isMac: userAgent.includes('Macintosh'), version: parseInt(product.split('/')[1]) };
 }
+
+/** A connector throws this when there is no point in trying again. Its message is for viewers. */
+export class BrowserGone extends Error {}

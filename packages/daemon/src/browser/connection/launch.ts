@@ -70,7 +70,7 @@ async function launch(settings: LaunchSettings, executablePath: string, screen: 
     .launchPersistentContext(profile, {
       executablePath,
       headless,
-      env: { ...withUtf8(withoutApps ?? process.env), ...display?.environment },
+      env: { ...withUtf8(withoutApps ?? process.env), ...display?.environment, BROWSER_STREAM_SECRET: undefined },
       viewport: null,
       colorScheme: null,
       artifactsDir: join(scratch, 'artifacts'),

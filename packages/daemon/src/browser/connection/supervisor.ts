@@ -3,10 +3,10 @@ import { Emitter } from '../../emitter.js';
 import { describeError, Problem } from '../../errors.js';
 import type { Log } from '../../log/log.js';
 import { Backoff } from '../../timing/backoff.js';
-import type { Connection, Connector } from './connection.js';
+import { BrowserGone, type Connection, type Connector } from './connection.js';
 
 /** Keeps a browser connection up: it relaunches or reattaches after a loss. A borrowed browser's loss is the end. */
-export class Supervisor extends Emitter<{ connected: [Connection]; lost: []; ended: [] }> {
+export class Supervisor extends Emitter<{ connected: [Connection]; lost: []; ended: [why?: string] }> {
   connection?: Connection;
   readonly #stopping = new AbortController();
   readonly #backoff = new Backoff();
@@ -70,9 +70,12 @@ export class Supervisor extends Emitter<{ connected: [Connection]; lost: []; end
     while (!this.connection) {
       await Promise.allSettled([sleep(this.#backoff.nextMs(), undefined, { signal })]);
       if (signal.aborted) return;
-      await this.#open().catch((error: unknown) =>
-        this.log.warn('The browser could not be recovered yet', { reason: describeError(error) }),
-      );
+      try {
+        await this.#open();
+      } catch (error) {
+        if (error instanceof BrowserGone) return this.emit('ended', error.message);
+        this.log.warn('The browser could not be recovered yet', { reason: describeError(error) });
+      }
     }
     this.log.event('browser-restored', {});
   }

@@ -20,6 +20,7 @@ const EDITING = new Map(Object.entries({ a: 'selectAll', c: 'copy', x: 'cut', v:
 const MOVES_WITH_CONTROL = new Map(Object.entries({
   ArrowLeft: 'moveWordLeft', ArrowRight: 'moveWordRight', Home: 'moveToBeginningOfDocument', End: 'moveToEndOfDocument',
 }));
+const WORD_DELETIONS = new Map(Object.entries({ Backspace: 'deleteWordBackward', Delete: 'deleteWordForward' }));
 const LOCATIONS = new Map<string | undefined, number>(Object.entries({ Left: 1, Right: 2 }));
 const PLAIN_MOVES = new Map(Object.entries({ Home: 'moveToBeginningOfLine', End: 'moveToEndOfLine' }));
 
@@ -34,9 +35,11 @@ function editingCommand(key: string, modifiers: number, browserIsMac: boolean): 
     const command = EDITING.get(key.toLowerCase());
     if (command) return shifted && command === 'undo' ? 'redo' : command;
   }
-  if (!browserIsMac || chord & (Alt | Meta)) return undefined;
-  if (chord === Control && key === 'Backspace') return 'deleteWordBackward';
-  const move = (chord === Control ? MOVES_WITH_CONTROL : PLAIN_MOVES).get(key);
+  // A Mac's own chords for words have Option where others have Control.
+  const isByWord = chord === Control || (chord === Alt && /^(Backspace|Delete|Arrow(Left|Right))$/.test(key));
+  if (!browserIsMac || (chord && !isByWord)) return undefined;
+  if (isByWord && WORD_DELETIONS.has(key)) return WORD_DELETIONS.get(key);
+  const move = (isByWord ? MOVES_WITH_CONTROL : PLAIN_MOVES).get(key);
   return move && shifted ? `${move}AndModifySelection` : move;
 }
 

@@ -117,12 +117,16 @@ export function watchPickers(core: PageCore): void {
   core.onReveal.push(look);
   core.listenLast(['mousedown', 'keydown'], (event) => {
     const [select] = event.composedPath();
+    // On macOS the list is a menu of the system's, which no key of ours can close, and the arrows open it too.
+    const isMac = navigator.platform.startsWith('Mac');
     const opens =
       event instanceof KeyboardEvent
-        ? /^( |Enter|F4)$/.test(event.key) || (event.altKey && event.key === 'ArrowDown')
+        ? /^( |Enter|F4)$/.test(event.key) || ((event.altKey || isMac) && /^Arrow(Up|Down)$/.test(event.key))
         : event.button === 0;
     if (!opens || !core.personIsActing || !(select instanceof HTMLSelectElement)) return;
-    if (select.length <= MOST_IN_NATIVE_LIST || select.multiple || select.size > 1 || select.disabled) return;
+    const fitsNative =
+      select.length <= MOST_IN_NATIVE_LIST && (!isMac || getComputedStyle(select).appearance === 'base-select');
+    if (fitsNative || select.multiple || select.size > 1 || select.disabled) return;
     event.preventDefault();
     select.focus();
     watch(select, true);

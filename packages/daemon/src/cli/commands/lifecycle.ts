@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { parseAddress } from '../../address.js';
 import { startInBackground } from '../background.js';
 import { NoSuchSession } from '../control-socket.js';
-import { optionsOf, withDaemonFlags, withServerFlags, type CommandOptions } from '../flags.js';
+import { optionsOf, withDaemonFlags, withOriginFlag, withServerFlags, type CommandOptions } from '../flags.js';
 import type { Addresses } from '../handlers.js';
 import { readLogFile } from '../log-file.js';
 import type { Context } from './context.js';
@@ -15,7 +15,7 @@ function addressLines({ viewerUrl, src }: Addresses): string[] {
   return [`Viewer:  ${viewerUrl}`, `src:     ${src}`, ...hint];
 }
 
-async function withLogToStderr(options: CommandOptions): Promise<CommandOptions> {
+export async function withLogToStderr(options: CommandOptions): Promise<CommandOptions> {
   const { createLogger } = await import('../logger.js');
   // Whoever reads the log may go away, as `head` does, and the daemon has to outlive that.
   process.stderr.on('error', () => process.stderr.destroy());
@@ -48,7 +48,11 @@ export function addLifecycleCommands({ program, output, ask, askEither }: Contex
     output.result(opened, `Opened:  ${opened.url}`, `Title:   ${opened.title}`, ...addressLines(opened));
   });
 
-  withServerFlags(program.command('proxy <ws-url>').description('front another stream server with these access rules'))
+  withOriginFlag(
+    withServerFlags(
+      program.command('proxy <ws-url>').description('front another stream server with these access rules'),
+    ),
+  )
     .option(
       '--pass-commands',
       "pass agent-browser's command and result messages, which hold passwords, to controlling viewers",

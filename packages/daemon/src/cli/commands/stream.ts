@@ -52,7 +52,7 @@ export function addStreamCommands({ program, output, ask, askEither }: Context):
   program
     .command('token')
     .description('print a signed token')
-    .requiredOption('--role <role>', 'view, control or agent', oneOf(['view', 'control', 'agent']))
+    .requiredOption('--role <role>', 'view, control, agent or admin', oneOf(['view', 'control', 'agent', 'admin']))
     .option('--user <id>', 'who it is for, as other viewers will see')
     .option('--ttl <time>', 'how long it lasts, like 90s or 8h (default: 1h)', duration)
     .action(async ({ role, user, ttl: ttlMs }) => {
@@ -61,5 +61,15 @@ export function addStreamCommands({ program, output, ask, askEither }: Context):
         ? { token: await createToken({ secret, session: program.opts().session, role, user, ttlMs }) }
         : await askEither('token', { role, user, ttlMs });
       output.result({ token }, token);
+    });
+
+  program
+    .command('disconnect')
+    .description('sign a user out, or revoke a token')
+    .option('--user <id>', 'the user that a token was made for')
+    .option('--token <token>', 'the token')
+    .action(async (whom) => {
+      const answer = await askEither('disconnect', whom);
+      output.result(answer, `Connections ended: ${answer.disconnected}`);
     });
 }

@@ -1,10 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
-import ms, { type StringValue } from 'ms';
 import { Problem, Refusal } from '../../errors.js';
 import type { HandoffOutcome } from '../../log/events.js';
 import type { Session } from '../../session/session.js';
-import { readJson, sendJson } from '../json.js';
+import { readJson, sendJson, toMilliseconds } from '../json.js';
+import { publicRootOf } from '../requests.js';
 import type { Grant } from '../tokens.js';
 import { CdpSockets } from './cdp-sockets.js';
 
@@ -32,13 +32,6 @@ function whileConnected(response: ServerResponse): AbortSignal {
   const caller = new AbortController();
   response.setTimeout(0).once('close', () => caller.abort());
   return caller.signal;
-}
-
-/** Takes a number, or text like "5m". Anything else is left for the hand-off to refuse. */
-function toMilliseconds(time: unknown): number | undefined {
-  // `ms` throws at text that is empty or very long.
-  const isText = typeof time === 'string' && /^.{1,50}$/.test(time);
-  return isText ? (ms(time as StringValue) ?? NaN) : ((time ?? undefined) as number | undefined);
 }
 
 /** What an agent in any language can do over HTTP: drive the browser, ask for help, wait for its turn, and speak. */
@@ -95,16 +88,14 @@ export class AgentRoutes {
     }
   }
 
-  async #describeBrowser({ base, token, request: { headers, socket } }: AgentRequest): Promise<object> {
+  async #describeBrowser({ base, token, request }: AgentRequest): Promise<object> {
     const version = await (await this.#cdp.connection()).cdp.send('Browser.getVersion');
-    const isSecure = 'encrypted' in socket || headers['x-forwarded-proto'] === 'https';
-    const path = `${headers['x-forwarded-prefix'] ?? ''}${base}/cdp?${new URLSearchParams({ token })}`;
     return {
       Browser: version.product,
       'Protocol-Version': version.protocolVersion,
       'User-Agent': version.userAgent,
       'V8-Version': version.jsVersion,
-      webSocketDebuggerUrl: `${isSecure ? 'wss' : 'ws'}://${headers.host}${path}`,
+      webSocketDebuggerUrl: `${publicRootOf(request, base).replace('http', 'ws')}/cdp?${new URLSearchParams({ token })}`,
     };
   }
 
