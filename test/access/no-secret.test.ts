@@ -35,7 +35,7 @@ describe('starting', () => {
 
   test.each([
     [{ secret: '' }, /secret is empty/],
-    [{ role: 'admin' }, /not a role/],
+    [{ role: 'owner' }, /not a role/],
     [{ ttlMs: 0 }, /at least a second/],
   ])('a token with %j is an error', (options, problem) =>
     expect(createToken({ secret: SECRET, role: 'view', ...options })).rejects.toThrow(problem),

@@ -51,7 +51,7 @@ describe('with a secret', () => {
     ['no expiry', () => sign(claims({ exp: undefined })), /not valid/],
     ['a past expiry', () => sign(claims({ exp: inSeconds(-1) })), /expired/],
     ['another session', () => sign(claims({ session: 'default' })), /another session/],
-    ['an unknown role', () => sign(claims({ role: 'admin' })), /no role/],
+    ['an unknown role', () => sign(claims({ role: 'owner' })), /no role/],
   ])('%s gets 401, on the stream and for files', async (_, make, reason) => {
     const query = `?token=${await make()}`;
     expect(await upgradeStatus(daemon.url + query)).toBe(401);

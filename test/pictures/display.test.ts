@@ -88,9 +88,10 @@ describe.skipIf(!which.sync('Xvfb', { nothrow: true }))('on a virtual display', 
     ]);
     await isOn('screencast');
     await dialog.accept();
+    // An opener in the popup's process draws a veil of its own, on either source, while Playwright sets the popup up.
     const [popup] = await Promise.all([
-      remote.waitForEvent('popup'),
-      remote.evaluate('void open("/blue", "", "width=600,height=400")'),
+      agent.context.waitForEvent('page'),
+      remote.evaluate('void open("/blue", "", "noopener,width=600,height=400")'),
     ]);
     await popup.waitForLoadState();
     await paint(remote, 'lime');

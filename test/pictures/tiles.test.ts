@@ -18,12 +18,12 @@ afterEach(async () => {
   await remote.close();
 });
 
-async function start(html, link = {}, options = {}, streamOptions = {}) {
+async function start(html, link = {}, { query = '', ...options } = {}, streamOptions = {}) {
   remote = await viewers.browser.newPage({ viewport: { width: 1280, height: 720 } });
   await remote.setContent(html);
   stream = await streamPage(remote, streamOptions);
   relay = await startRelay(Number(new URL(stream.url).port), link);
-  viewer = await viewers.open(relay.url, options);
+  viewer = await viewers.open(relay.url + query, options);
   await viewer.page.evaluate(
     "var seen = []; stream.addEventListener('stream-frame', ({ detail }) => seen.push(detail.encoding))",
   );
@@ -82,7 +82,8 @@ it('keeps tiles within the width cap', async () => {
 });
 
 it('goes on for one viewer while another has stalled, and is exact again after motion', async () => {
-  await start(ANIMATION);
+  // On a busy machine even loopback can seem narrow enough for video.
+  await start(ANIMATION, {}, { query: '?ext=window.1,tiles.1' });
   const stalled = await watch(`${stream.url}?pacing=ack&ext=tiles.1`);
   await stalled.waitFor('binary');
   await remote.evaluate('moving = true');

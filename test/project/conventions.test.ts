@@ -63,7 +63,7 @@ describe('the kit', () => {
   test('has the version and the outside dependencies of the four packages', () => {
     const needed = packages.flatMap(({ dependencies }) => Object.entries(dependencies));
     const outside = needed.filter(([name]) => !name.startsWith('@browser-stream/'));
-    expect(new Set(Object.entries(kit.dependencies))).toEqual(new Set(outside));
+    expect(new Set(Object.entries(kit.dependencies).map(String))).toEqual(new Set(outside.map(String)));
     expect(packages.map(({ version }) => version)).toEqual(packages.map(() => kit.version));
   });
 

@@ -1,5 +1,5 @@
 // The layout of a replay file, which docs/replay.md describes. Files outlive releases: a change needs a new version.
-import CRC32 from 'crc-32';
+import crc32 from 'crc/calculators/crc32';
 import * as v from 'valibot';
 import { count, number, optionalNumber } from './fields.js';
 
@@ -95,7 +95,7 @@ export function encodeReplayRecord(record: ReplayRecord): Uint8Array {
   view.setUint32(8, record.at);
   bytes[12] = TYPES.indexOf(record.type) + 1;
   parts.reduce((at, part) => (bytes.set(part, at), at + part.length), FRAME_BYTES);
-  view.setInt32(0, CRC32.buf(bytes.subarray(4)));
+  view.setInt32(0, crc32(bytes.subarray(4)));
   return bytes;
 }
 
@@ -121,7 +121,7 @@ export function decodeReplayRecord(
   if (length < FRAME_BYTES || length > longest || at > limits.durationMs) return 'damaged';
   const end = from + length;
   if (bytes.length < end) return 'cut';
-  if (view.getInt32(0) !== CRC32.buf(bytes.subarray(from + 4, end))) return 'damaged';
+  if (view.getInt32(0) !== crc32(bytes.subarray(from + 4, end))) return 'damaged';
   try {
     return { record: toRecord(at, code, bytes.subarray(from + FRAME_BYTES, end)), end };
   } catch {

@@ -27,6 +27,13 @@ function reloadAfterCrashes(tab: Tab): void {
   });
 }
 
+/** Playwright lists a page only once it is set up, so the browser is asked whether another is on its way. */
+async function keepOneOpen({ context, cdp }: Connection, closed: Set<string>): Promise<void> {
+  if (context.pages().length) return;
+  const { targetInfos } = await cdp.send('Target.getTargets', { filter: [{ type: 'page' }] });
+  if (targetInfos.every(({ targetId }) => closed.has(targetId))) await context.newPage();
+}
+
 /** Opens the pages that a dead browser had in its successor, and returns the one that was the agent's. */
 async function reopen({ context }: Connection, tabs: TabList, pages: OpenPage[]): Promise<Tab | undefined> {
   let agents;
@@ -55,6 +62,7 @@ export function recoverPages(supervisor: Supervisor, tabs: TabList, agentTab: Ag
   let pages: OpenPage[] = [];
   let restoring = false;
   let closing: NodeJS.Timeout | undefined;
+  const justClosed = new Set<string>();
 
   const remember = (): void => {
     if (!supervisor.connection || restoring || closing) return;
@@ -64,16 +72,20 @@ export function recoverPages(supervisor: Supervisor, tabs: TabList, agentTab: Ag
   tabs.on('added', reloadAfterCrashes);
   tabs.on('change', remember);
   agentTab.on('change', () => queueMicrotask(remember));
-  tabs.on('removed', async () => {
+  tabs.on('removed', async ({ targetId }) => {
+    justClosed.add(targetId);
     clearTimeout(closing);
     closing = setTimeout(() => {
       closing = undefined;
+      justClosed.clear();
       remember();
     }, CLOSE_GRACE_MS).unref();
     const { connection } = supervisor;
-    if (connection?.kind !== 'launched' || connection.context.pages().length) return;
+    if (connection?.kind !== 'launched') return;
     // This fails if the tab closed because the browser is dying, and the relaunch then takes over.
-    await connection.context.newPage().catch((error: unknown) => tabs.log.debug('No tab could be opened', { error }));
+    await keepOneOpen(connection, justClosed).catch((error: unknown) =>
+      tabs.log.debug('No tab could be opened', { error }),
+    );
   });
   const restore = async (connection: Connection): Promise<void> => {
     if (!pages.length) return;

@@ -151,11 +151,12 @@ export class DisplaySource extends Emitter<{ picture: [RawImage]; change: [] }> 
     const [size, before, readAt] = [this.#cast, this.#last, Date.now()];
     const pixels = size && this.display.read(size);
     // No event says that another tab has come forward. The answer comes after any event about these pixels, too.
-    const mayBeOther = isLarge && this.display.pageCount > 1;
+    // A small paint is checked too, since the memory may hold a large one whose news is still on its way.
+    const mayBeOther = this.display.pageCount > 1;
     if (mayBeOther && !(await isStillShown(this.tab.connection.cdp, tabTargetId))) return this.#startOver(UNPROVEN);
     if (!pixels || size.width !== this.#cast?.width || size.height !== this.#cast.height) return;
     if (!this.doubt && before && areEqual(before, pixels)) return;
-    if (!this.doubt && isLarge && before && isDimmed(before, pixels, size)) return this.#startOver(UNPROVEN);
+    if (!this.doubt && before && isDimmed(before, pixels, size)) return this.#startOver(UNPROVEN);
     this.#last = pixels;
     if (!this.doubt) {
       this.#publish(readAt);
@@ -168,7 +169,7 @@ export class DisplaySource extends Emitter<{ picture: [RawImage]; change: [] }> 
 
   #weighEvidence(): void {
     const agreement = this.#evidence?.agreement;
-    if (!agreement) return;
+    if (!agreement || isDimmed(this.#cast!.pixels, this.#last!, this.#cast!)) return;
     const wasDoubted = this.doubt;
     clearTimeout(this.#recheck);
     this.#evidence = undefined;
