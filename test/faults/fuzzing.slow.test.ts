@@ -41,7 +41,8 @@ describe('fuzzing', () => {
       messages.splice(0, 30).forEach((message, index) => viewers[index % viewers.length].socket.send(message));
       await Promise.all(viewers.map(roundTrip));
     }
-    await Promise.all(viewers.map((viewer) => viewer.close()));
+    for (const viewer of viewers) viewer.send({ type: 'control_action', action: 'release' });
+    await Promise.all(viewers.map((viewer) => roundTrip(viewer).then(() => viewer.close())));
     // A fuzzed Back or Reload may still be on its way to this tab, so the check is made in the one that replaces it.
     const { tabId } = activeTab(bystander);
     bystander.send({ type: 'tab', action: 'open' });

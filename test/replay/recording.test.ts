@@ -84,6 +84,7 @@ test('one viewer looks back with its input off, while another stays live', async
   await paint(first, 'lime');
   await expect.poll(() => middleOf(viewer.page)).toBe(LIME);
   const slider = viewer.page.getByRole('slider', { name: 'Rewind' });
+  const liveBox = await slider.boundingBox();
   await expect
     .poll(() =>
       slider
@@ -93,6 +94,7 @@ test('one viewer looks back with its input off, while another stays live', async
     )
     .toBe(RED);
   await viewer.page.getByText('Looking back: input is off').waitFor();
+  expect(await slider.boundingBox()).toEqual(liveBox);
   await paint(first, 'blue');
   await expect.poll(() => middleOf(other.page)).toBe(BLUE);
   expect(await middleOf(viewer.page)).toBe(RED);
@@ -105,4 +107,9 @@ test('one viewer looks back with its input off, while another stays live', async
   await expect
     .poll(() => first.evaluate('events.map(({ type }) => type).filter((type) => /down/.test(type))'))
     .toEqual(['mousedown']);
+
+  await slider.press('Home');
+  await expect.poll(() => viewer.page.evaluate('stream.client.canControl')).toBe(false);
+  await viewer.page.getByRole('button', { name: 'Take over' }).click();
+  await expect.poll(() => viewer.page.evaluate('stream.client.canControl')).toBe(true);
 });

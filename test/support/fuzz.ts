@@ -46,6 +46,19 @@ const FIELDS = {
   // Opening a tab takes no argument to vary, and costs a process each time.
   tab: { action: oneOf('select', 'close'), tabId: text },
   resize: { width: fc.nat(900), height: number },
+  drop: { id: number, files: fc.array(fc.record({ name: text, size: number })), ...point },
+  dismiss_download: { id: number },
+  watch: { mode: oneOf('following', 'chosen', 'pinned'), tabId: text },
+  stay: {},
+  listen: {},
+  rewind: { at: number },
+  renew: { token: text },
+  open_popup: { id: number },
+  find: { text, step: oneOf(-1, 0, 1) },
+  zoom: { step: oneOf(-1, 0, 1) },
+  pick_suggestion: { value: text },
+  menu_action: { action: oneOf('open-link', 'save-image') },
+  control_action: { action: oneOf('take', 'release') },
   handoff_action: { id: number, action: oneOf('take', 'release', 'done', 'decline') },
 };
 

@@ -1,7 +1,7 @@
 import { CloseCode } from '@browser-stream/protocol';
 import { fakeSockets, metadata } from './fake-socket.ts';
 
-const EXTENSIONS = ['prompts.1', 'files.1', 'navigation.1', 'handoff.1', 'notices.1', 'text.1'];
+const EXTENSIONS = ['prompts.1', 'files.1', 'navigation.1', 'handoff.1', 'notices.1', 'text.1', 'sound.1', 'rewind.1'];
 const origin = 'https://shop.example';
 const rect = { x: 720, y: 220, width: 380, height: 44 };
 const tab = (title, index) => ({ tabId: `t${index}`, title, url: `${origin}/order`, type: 'page', active: !index });
@@ -28,6 +28,13 @@ const dialog = (dialogType, message) => prompt('dialog', { dialogType, message, 
 const picker = (inputType, value) =>
   prompt('picker', { rect, label: 'Delivery', inputType, value, min: '', max: '', step: '' });
 const handoff = (holder) => ({ type: 'handoff', request: { id: 1, instructions: 'Sign in, then press Done', holder } });
+const timeline = (more) => ({
+  type: 'timeline',
+  since: Date.now() - 600_000,
+  keptMs: 600_000,
+  marks: [Date.now() - 200_000],
+  ...more,
+});
 const TABS = [
   { type: 'tabs', tabs: ['Order a print', 'Help with paper, ink and delivery', 'Receipt'].map(tab) },
   { type: 'navigation', canGoBack: true, canGoForward: false, loading: true },
@@ -86,6 +93,8 @@ export const SCENES = {
   'hand-off held': after([...TABS, handoff(1)], 'You have control', 'controls'),
   'hand-off taken': after([handoff(2)], 'Someone else has control'),
   recording: after([status({ recording: true })], 'Recording'),
+  audible: after([...TABS, { type: 'audible', audible: true }, timeline()], 'Receipt', 'controls'),
+  rewound: after([timeline({ at: Date.now() - 90_000 })], 'Looking back'),
 };
 
 /** A host page that puts the element into any scene, against a scripted server whose picture is the PNG `picture`. */

@@ -30,6 +30,8 @@ export function createHandlers(session: Session): Handlers {
     dismiss_download: (_viewer, { id }) => downloads.dismiss(id),
 
     control_action(viewer, { action }) {
+      // Whoever takes over must see the page as it is now.
+      if (action === 'take') session.rewind?.look(viewer, undefined);
       if (action === 'take') control.take(viewer);
       else control.release(viewer, 'handed-back');
     },

@@ -41,8 +41,10 @@ export class RewindController implements ClientController {
         @input=${({ target }: { target: HTMLInputElement }) => look(target.valueAsNumber ? now + target.valueAsNumber * STEP_MS : undefined)}
       />
       <datalist id="marks">${marks.map((time) => html`<option>${stepsAgo(time)}</option>`)}</datalist>
-      <span role="status">${at && words(isGap ? 'not-recorded' : 'looking-back')}</span>
-      ${at && html`<bdi>−${formatTime(Math.max(0, now - at))}</bdi>`}
+      <p>
+        <span role="status">${at && words(isGap ? 'not-recorded' : 'looking-back')}</span>
+        ${at && html`<bdi>−${formatTime(Math.max(0, now - at))}</bdi>`}
+      </p>
       <button class="pill" part="button" ?disabled=${!at} @click=${() => look()}>${words('go-live')}</button>
     </div>`;
   }

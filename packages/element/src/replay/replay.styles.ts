@@ -28,6 +28,7 @@ export const replayStyles = css`
   .list {
     position: relative;
     flex: 0 0 min(300px, 36%);
+    max-height: none;
     border-inline-start: 1px solid var(--_bs-line);
     background: var(--_bs-surface);
   }

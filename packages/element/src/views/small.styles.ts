@@ -39,13 +39,14 @@ export const smallStyles = css`
   }
 
   .timeline.row {
+    position: relative;
     gap: 8px;
     padding: 0 8px;
     background: var(--_bs-surface);
     font-size: 12px;
   }
   .timeline input {
-    flex: 1 0 30%;
+    flex: 1;
     min-width: 0;
     padding: 0;
     accent-color: var(--_bs-accent);
@@ -54,6 +55,13 @@ export const smallStyles = css`
     background: #fc6;
     color: #000;
     color-scheme: light;
+  }
+  /* Above the bar, since a slider that changed its length would slip from under a drag. */
+  .timeline p {
+    position: absolute;
+    bottom: 100%;
+    padding: 0 8px;
+    background: #fc6;
   }
   .stage.past::after {
     content: '';
