@@ -11,7 +11,7 @@ rm -rf "$state" && mkdir -p "$state" && cd "$state"
 start() { "$@" > "$state/$1.log" 2>&1 & }
 await() {
   for _ in $(seq 120); do "$@" > /dev/null 2>&1 && return; sleep 1; done
-  echo "Gave up waiting for: $*. The logs are in $state." >&2 && return 1
+  "$@" || { echo "Gave up waiting for: $*. The logs are in $state." >&2 && return 1; }
 }
 
 hostname node
@@ -28,7 +28,7 @@ start kube-apiserver --etcd-servers http://127.0.0.1:2379 --cert-dir certificate
 export KUBECONFIG=$state/kubeconfig
 await test -e certificates/apiserver.crt
 {
-  kubectl config set-cluster local --server https://127.0.0.1:6443 --certificate-authority certificates/apiserver.crt
+  kubectl config set-cluster local --server https://192.0.2.1:6443 --certificate-authority certificates/apiserver.crt
   kubectl config set-credentials admin --token "$token"
   kubectl config set-context local --cluster local --user admin --namespace browser-stream
   kubectl config use-context local
@@ -67,9 +67,22 @@ for image in pause:1 browser-stream:0.1.0; do
   "${buildah[@]}" push --quiet "$image" "docker-archive:image.tar:localhost/$image"
   ctr --namespace k8s.io images import image.tar && rm image.tar
 done
-cat > kubelet.yaml <<< '{apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration, failSwapOn: false,
-  failCgroupV1: false, cgroupsPerQOS: false, enforceNodeAllocatable: [], resolvConf: "", imageGCHighThresholdPercent: 100,
-  evictionHard: {nodefs.available: 1%}, containerRuntimeEndpoint: "unix:///run/containerd/containerd.sock"}'
+cat > kubelet.yaml << END
+apiVersion: kubelet.config.k8s.io/v1beta1
+kind: KubeletConfiguration
+containerRuntimeEndpoint: unix:///run/containerd/containerd.sock
+failSwapOn: false
+failCgroupV1: false
+cgroupsPerQOS: false
+enforceNodeAllocatable: []
+resolvConf: ""
+imageGCHighThresholdPercent: 100
+evictionHard: { nodefs.available: 1% }
+END
+# A kubelet sets these for the whole machine, so it is given copies.
+for setting in /proc/sys/{vm/{overcommit_memory,panic_on_oom},kernel/{panic,panic_on_oops,keys/root_max{keys,bytes}}}; do
+  cat "$setting" > "$(basename "$setting")" && mount --bind "$(basename "$setting")" "$setting"
+done
 start kubelet --config kubelet.yaml --kubeconfig "$KUBECONFIG" --root-dir "$state/kubelet"
 start kube-scheduler --kubeconfig "$KUBECONFIG" --leader-elect=false --secure-port 0
 

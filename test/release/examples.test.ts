@@ -37,7 +37,7 @@ async function openExample(file) {
 /** Clicks in the picture. `find` locates the target on a local copy of the page, at the picture's size. */
 async function clickInPicture(canvas, find, { path = '', width = 1280, height = 720 } = {}) {
   const copy = await browser.newPage({ viewport: { width, height } });
-  await copy.addInitScript("sessionStorage.setItem('stage', 'approved')");
+  await copy.addInitScript("localStorage.setItem('stage', 'approved')");
   await copy.goto(site.url + path);
   const box = await find(copy).boundingBox();
   await copy.close();

@@ -103,7 +103,9 @@ describe.skipIf(!executablePath)(
       await valueOf('#second').toBe("It's 1/2 é!");
 
       await chord('Shift', 'Escape');
-      await page.keyboard.press('Tab');
+      // The buttons of the control bar come after the picture.
+      const buttons = await page.$$('browser-stream >>> [part=control] button');
+      for (let left = buttons.length; left >= 0; left--) await page.keyboard.press('Tab');
       expect(await page.evaluate('document.activeElement.textContent')).toBe('After');
     });
 

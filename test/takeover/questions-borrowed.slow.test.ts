@@ -66,6 +66,12 @@ test.each(APP_LINKS)('an app that is opened by %s is stopped and explained', asy
   // The dialog would take a moment to open.
   await quietPeriod(200);
   await expectTakesClick(viewer, page);
+  // A tab that was opened for the app never gets a page, so only the browser can say that it has gone.
+  const cdp = await page.context().newCDPSession(page);
+  onTestFinished(() => cdp.detach());
+  await expect
+    .poll(async () => (await cdp.send('Target.getTargets', { filter: [{ type: 'page' }] })).targetInfos)
+    .toHaveLength(1);
 });
 
 test('the page is changed only while a person acts', async () => {

@@ -40,7 +40,9 @@ export class VideoEncoders {
         try {
           media.warm();
           const source =
-            typeof input === 'string' ? `"${input}"` : JSON.stringify({ ...input, targetId: tab.targetId });
+            typeof input === 'string'
+              ? `"${input}"`
+              : JSON.stringify({ ...input, targetId: tab.targetId, matrix: media.matrix });
           const frame = (await page.evaluate(
             `media.encode(${id}, ${source}, ${JSON.stringify(settings)})`,
           )) as EncodedFrame;

@@ -12,6 +12,7 @@ export interface EncodedFrame {
 
 interface TabSource {
   targetId: string;
+  matrix: VideoMatrixCoefficients;
   width: number;
   height: number;
 }
@@ -84,6 +85,17 @@ async function encodeJpeg(channel: Channel, jpeg: string, settings: VideoSetting
   return encodeFrame(channel, image, 30, settings).finally(() => [image, decoder].forEach((each) => each.close()));
 }
 
+/** H.264 repeats what a frame claims of its colours, and decoders believe that. Only a copy can claim something else. */
+async function withMatrix(frame: VideoFrame, matrix: VideoMatrixCoefficients): Promise<VideoFrame> {
+  if (frame.colorSpace.matrix === matrix) return frame.clone();
+  const { width: codedWidth, height: codedHeight } = frame.visibleRect!;
+  const colorSpace = { matrix, fullRange: false, primaries: 'bt709', transfer: 'iec61966-2-1' } as const;
+  const description = { format: frame.format!, codedWidth, codedHeight, timestamp: 0, colorSpace };
+  const planes = new ArrayBuffer(frame.allocationSize());
+  await frame.copyTo(planes);
+  return new VideoFrame(planes, { ...description, transfer: [planes] } as VideoFrameBufferInit);
+}
+
 export async function encode(id: number, source: string | TabSource, settings: VideoSettings): Promise<EncodedFrame> {
   const channel = channels.get(id) ?? open(id);
   if (typeof source === 'string') return encodeJpeg(channel, source, settings);
@@ -96,7 +108,9 @@ export async function encode(id: number, source: string | TabSource, settings: V
   }
   if (!captured) return NOTHING;
   channel.last = captured;
-  return { ...(await encodeFrame(channel, captured.frame, 60, settings)), capturedAt: captured.capturedAt };
+  const frame = await withMatrix(captured.frame, source.matrix);
+  const encoded = await encodeFrame(channel, frame, 60, settings).finally(() => frame.close());
+  return { ...encoded, capturedAt: captured.capturedAt };
 }
 
 export async function close(id: number): Promise<void> {
