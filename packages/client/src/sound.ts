@@ -7,7 +7,7 @@ const [LEAST_LEAD, MOST_LEAD] = [0.04, 0.25];
 const RETRY_MS = 1000;
 
 /** Plays blocks of sound back to back, as soon as the link's jitter allows. */
-function schedulerFor(context: AudioContext): (block: AudioData) => void {
+function schedulerFor(context: AudioContext, client: StreamClient): (block: AudioData) => void {
   let [lead, endsAt] = [LEAST_LEAD, -1];
   return (block) => {
     const buffer = context.createBuffer(2, block.numberOfFrames, SAMPLE_RATE);
@@ -19,7 +19,9 @@ function schedulerFor(context: AudioContext): (block: AudioData) => void {
     if (ahead > lead * 3) return;
     if (ahead < 0) {
       // A longer gap is the page's own silence.
-      lead = ahead > -MOST_LEAD ? Math.min(MOST_LEAD, lead * 1.5) : LEAST_LEAD;
+      const wasLate = ahead > -MOST_LEAD;
+      // A distant link is seldom a steady one.
+      lead = Math.min(MOST_LEAD, wasLate ? lead * 1.5 : LEAST_LEAD + (client.stats.roundTripMs ?? 0) / 1000);
       endsAt = context.currentTime + lead;
     }
     const source = new AudioBufferSourceNode(context, { buffer });
@@ -53,7 +55,7 @@ export function playSound(client: StreamClient, onError: (error: StreamError) =>
   const { signal } = stopping;
   const context = new AudioContext({ sampleRate: SAMPLE_RATE });
   const decoder = new AudioDecoder({
-    output: schedulerFor(context),
+    output: schedulerFor(context, client),
     error: (cause) => fail('The sound stopped.', cause),
   });
   decoder.configure({ codec: 'opus', sampleRate: SAMPLE_RATE, numberOfChannels: 2 });

@@ -47,6 +47,8 @@ export interface RawSource {
   readonly wantsProof: boolean;
   setRunning(running: boolean): void;
   compareWith(image: RawImage): void;
+  /** Takes back the pixels of one of its pictures, which nothing will read again. */
+  recycle(pixels: Int32Array): void;
   on(type: 'picture', listener: (image: RawImage) => void): () => void;
   on(type: 'change', listener: () => void): () => void;
 }

@@ -10,6 +10,10 @@ export interface Checkpoint {
 export class Checkpoints {
   readonly #byInterval = new Map<number, { tick: number; picture: Picture }>();
 
+  get pictures(): Picture[] {
+    return [...this.#byInterval.values()].map(({ picture }) => picture);
+  }
+
   take(intervalMs: number, latest: Picture, now: number): Checkpoint {
     const tick = Math.floor(now / intervalMs);
     if (this.#byInterval.get(intervalMs)?.tick !== tick) this.#byInterval.set(intervalMs, { tick, picture: latest });

@@ -14,6 +14,10 @@ export class Picture<Source extends CapturedImage | RawImage = CapturedImage | R
     readonly isMotion: boolean = source.format === 'jpeg',
   ) {}
 
+  get rawPixels(): Int32Array | undefined {
+    return this.source.format === 'raw' ? this.source.pixels : undefined;
+  }
+
   /** Runs `make` for the first caller with this key. Later callers get the same result, unless it failed. */
   once<T>(key: string, make: () => Promise<T>): Promise<T> {
     const made =

@@ -5,7 +5,11 @@ import { countEdges, type Grid, type Raster } from './raster.js';
 const PROBES = 24;
 const FEWEST_EDGES = 8;
 const FEWEST_VOTES = 2;
+const CLEAR_VOTES = PROBES / 2;
+const NEAR_PIXELS = 64;
 const MOST_COPIES = 256;
+
+type Candidate = Shift & { count: number };
 
 /** The first pixel in a box that differs from its neighbour. Most candidates fail on that pair alone. */
 function firstEdge({ pixels, width: stride }: Raster, { x, y, width, height }: Rect): number {
@@ -21,7 +25,23 @@ function firstEdge({ pixels, width: stride }: Raster, { x, y, width, height }: R
  * looked for along their row and column of the old picture, and vote. `hint` adds one diagonal candidate.
  */
 export function findShift(before: Raster, now: Raster, grid: Grid, changed: number[], hint: Shift): Shift | undefined {
-  const votes = new Map<string, Shift & { count: number }>();
+  // Most scrolls are short, and searching a whole column is slow.
+  const near = vote(before, now, grid, changed, hint, NEAR_PIXELS);
+  if (near && near.count >= CLEAR_VOTES) return near;
+  const best = vote(before, now, grid, changed, hint, Infinity);
+  return best && best.count >= FEWEST_VOTES ? best : undefined;
+}
+
+/** The winner among shifts of up to `reach` pixels. */
+function vote(
+  before: Raster,
+  now: Raster,
+  grid: Grid,
+  changed: number[],
+  hint: Shift,
+  reach: number,
+): Candidate | undefined {
+  const votes = new Map<string, Candidate>();
   const stride = Math.max(1, changed.length / PROBES);
   for (let start = 0; start < changed.length; start += stride) {
     // The golden ratio spreads the probes over the columns, which a plain stride may not.
@@ -40,13 +60,13 @@ export function findShift(before: Raster, now: Raster, grid: Grid, changed: numb
       const key = `${dx},${dy}`;
       votes.set(key, { dx, dy, count: (votes.get(key)?.count ?? 0) + 1 });
     };
-    for (let y = 0; y <= now.height - box.height; y++) consider(0, y - box.y);
-    for (let x = 0; x <= now.width - box.width; x++) consider(x - box.x, 0);
+    const [below, beside] = [now.height - box.height - box.y, now.width - box.width - box.x];
+    for (let dy = -Math.min(reach, box.y); dy <= Math.min(reach, below); dy++) consider(0, dy);
+    for (let dx = -Math.min(reach, box.x); dx <= Math.min(reach, beside); dx++) consider(dx, 0);
     if (hint.dx && hint.dy) consider(hint.dx, hint.dy);
   }
   const distance = ({ dx, dy }: Shift): number => Math.abs(dx) + Math.abs(dy);
-  const [best] = [...votes.values()].sort((a, b) => b.count - a.count || distance(a) - distance(b));
-  return best?.count >= FEWEST_VOTES ? best : undefined;
+  return [...votes.values()].sort((a, b) => b.count - a.count || distance(a) - distance(b))[0];
 }
 
 enum Fit {

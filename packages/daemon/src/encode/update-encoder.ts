@@ -25,6 +25,8 @@ export class UpdateEncoder {
   #feed?: Feed;
   #view?: Size;
   #held?: HeldPicture;
+  /** What the viewer holds while the next update is being made. */
+  #leaving?: HeldPicture;
   #sent = { seq: 0, width: 0 };
   #last?: Picture;
   #wantsWhole = false;
@@ -61,6 +63,11 @@ export class UpdateEncoder {
 
   get isCapturedVideo(): boolean {
     return Boolean(this.video?.isCaptured);
+  }
+
+  /** Whether it may yet read these pixels. */
+  needs(pixels: Int32Array): boolean {
+    return pixels === (this.#held ?? this.#leaving)?.raster.pixels || pixels === this.#last?.rawPixels;
   }
 
   /** The size at which the viewer shows the picture, in device pixels. */
@@ -119,6 +126,7 @@ export class UpdateEncoder {
     const before = this.#wantsWhole && seq !== this.#sent.seq ? undefined : this.#held;
     this.#wantsWhole &&= before !== undefined;
     this.#held = undefined;
+    this.#leaving = before;
     this.#sent = { seq, width: size.width };
     this.#last = picture;
     this.#mayLookAhead = true;
@@ -129,6 +137,7 @@ export class UpdateEncoder {
       throw error;
     });
     this.#mayLookAhead = false;
+    this.#leaving = undefined;
     if (resets !== this.#resets) return undefined;
     this.#held = made.held;
     if (!made.body) return undefined;

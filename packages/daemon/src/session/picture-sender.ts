@@ -110,6 +110,10 @@ export class PictureSender extends Emitter<SenderEvents> {
     this.wake();
   }
 
+  needs(pixels: Int32Array): boolean {
+    return Boolean(this.#updates?.needs(pixels));
+  }
+
   makeNextWhole(): void {
     this.#updates?.makeNextWhole();
   }

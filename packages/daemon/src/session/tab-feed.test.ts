@@ -49,6 +49,23 @@ it('stops the screencast while the display is trusted, except for base viewers a
   expect([feed.latest.source.format, feed.latestCast.source.format]).toEqual(['raw', 'jpeg']);
 });
 
+it('gives pixels back to the display once, and only when no viewer can read them any more', () => {
+  const recycled = [];
+  const display = Object.assign(new Emitter(log), { setRunning() {}, recycle: ([number]) => recycled.push(number) });
+  const { feed } = startFeed(undefined, display);
+  const show = (number) => display.emit('picture', { ...IMAGE, format: 'raw', pixels: Int32Array.of(number) });
+  let held = 1;
+  feed.add(senderOf({ takesTiles: true, needs: ([number]) => number === held }));
+  [1, 2].forEach(show);
+  feed.checkpoints.take(500, feed.latest, 0);
+  [3, 4].forEach(show);
+  expect(recycled).toEqual([3]);
+  held = 4;
+  feed.checkpoints.take(500, feed.latest, 500);
+  show(5);
+  expect(recycled).toEqual([3, 1, 2]);
+});
+
 describe('motion', () => {
   async function play(change, frames, reportEvery = 1, isFar = false) {
     vi.useFakeTimers();

@@ -17,6 +17,8 @@ export interface TabSources {
   video: VideoCodec;
 }
 
+const MOST_BORROWED = 16;
+
 /** Runs one tab's picture sources as the capture policy says, and offers their newest picture to the tab's viewers. */
 export class TabFeed implements Feed {
   latest?: Picture;
@@ -26,6 +28,8 @@ export class TabFeed implements Feed {
   readonly #senders = new Set<PictureSender>();
   readonly #motion: MotionDetector;
   readonly #subscriptions: ((() => void) | undefined)[];
+  /** The pixels of the display's last few pictures. */
+  #borrowed: Int32Array[] = [];
   #wantedProof = false;
 
   constructor(
@@ -148,6 +152,16 @@ export class TabFeed implements Feed {
   #takeRaw(image: RawImage): void {
     this.sources.display!.maxFps = chooseMaxFps(this.#active.filter(({ takesTiles }) => takesTiles));
     this.#publish(new Picture(this.settings.nextSeq(), image, this.isMoving));
+    this.#recycleAllBut(image.pixels);
+  }
+
+  /** Gives the display back the pixels that no viewer holds, is being sent or can be offered. */
+  #recycleAllBut(newest: Int32Array): void {
+    const [senders, offered] = [[...this.#senders], this.checkpoints.pictures.map(({ rawPixels }) => rawPixels)];
+    const older = this.#borrowed.filter((pixels) => pixels !== newest);
+    const kept = older.filter((pixels) => offered.includes(pixels) || senders.some((sender) => sender.needs(pixels)));
+    for (const pixels of older) if (!kept.includes(pixels)) this.sources.display!.recycle(pixels);
+    this.#borrowed = [...kept, newest].slice(-MOST_BORROWED);
   }
 
   #offerAsProof(picture: Picture<CapturedImage>): void {

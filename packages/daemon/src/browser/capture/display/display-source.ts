@@ -96,6 +96,10 @@ export class DisplaySource extends Emitter<{ picture: [RawImage]; change: [] }> 
     this.#weighEvidence();
   }
 
+  recycle(pixels: Int32Array): void {
+    if (pixels !== this.#last) this.display.spares.put(pixels.buffer);
+  }
+
   #startOver(why: string): void {
     clearTimeout(this.#recheck);
     this.#tabTargetId = this.#cast = this.#last = this.#evidence = undefined;
@@ -155,7 +159,7 @@ export class DisplaySource extends Emitter<{ picture: [RawImage]; change: [] }> 
     const mayBeOther = this.display.pageCount > 1;
     if (mayBeOther && !(await isStillShown(this.tab.connection.cdp, tabTargetId))) return this.#startOver(UNPROVEN);
     if (!pixels || size.width !== this.#cast?.width || size.height !== this.#cast.height) return;
-    if (!this.doubt && before && areEqual(before, pixels)) return;
+    if (!this.doubt && before && areEqual(before, pixels)) return this.recycle(pixels);
     if (!this.doubt && before && isDimmed(before, pixels, size)) return this.#startOver(UNPROVEN);
     this.#last = pixels;
     if (!this.doubt) {

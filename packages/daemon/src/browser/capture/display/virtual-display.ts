@@ -1,6 +1,7 @@
 import { readSync } from 'node:fs';
 import type { Log } from '../../../log/log.js';
 import type { Size } from '../../../size.js';
+import { SpareBuffers } from './spare-buffers.js';
 import { Windows } from './windows.js';
 import { startXvfb, type Xvfb } from './xvfb.js';
 
@@ -14,6 +15,7 @@ const COLOUR_BYTES = 12;
 export class VirtualDisplay {
   /** How many pages the browser has. With only one, there is no need to ask it which is in front. */
   pageCount = Infinity;
+  readonly spares = new SpareBuffers();
 
   /** `size` is that of the browser's window, in device pixels. */
   static async start(executable: string, size: Size, scratch: string, log: Log): Promise<VirtualDisplay> {
@@ -56,7 +58,7 @@ export class VirtualDisplay {
   /** The top left corner of the screen, one BGRA word for each pixel. It takes less time than a thread would to wake. */
   read({ width, height }: Size): Int32Array {
     const stride = this.size.width;
-    const pixels = new Int32Array(Buffer.allocUnsafeSlow(stride * height * 4).buffer);
+    const pixels = new Int32Array(this.spares.take(stride * height * 4));
     readSync(this.xvfb.screen.fd, pixels, 0, pixels.byteLength, this.pixelsAt);
     if (width < stride) for (let y = 1; y < height; y++) pixels.copyWithin(y * width, y * stride, y * stride + width);
     return pixels.subarray(0, width * height);
