@@ -75,15 +75,18 @@ async function measure() {
   print({ stillHostCpu: still.daemonCpu, stillBrowsersCpu: still.browserCpu });
 
   const quietMs = await clickMs(sessions[0]);
-  const scrolling = setInterval(
-    () => mouse(sessions[1].client, 'mouseWheel', { x: 700, y: 400, deltaX: 0, deltaY: 10 }),
-    1000 / 60,
-  );
-  const { besideBusyMs, daemonCpu, browserCpu } = await withUsage(pid, async () => ({
-    besideBusyMs: await clickMs(sessions[0]),
-  }));
-  clearInterval(scrolling);
-  print({ quietMs, besideBusyMs, ratio: besideBusyMs / quietMs, busyCpu: daemonCpu + browserCpu });
+  // On two cores, only the slower scroll leaves a core free.
+  for (const wheelsPerSecond of [20, 60]) {
+    const scrolling = setInterval(
+      () => mouse(sessions[1].client, 'mouseWheel', { x: 700, y: 400, deltaX: 0, deltaY: 10 }),
+      1000 / wheelsPerSecond,
+    );
+    const { besideBusyMs, daemonCpu, browserCpu } = await withUsage(pid, async () => ({
+      besideBusyMs: await clickMs(sessions[0]),
+    }));
+    clearInterval(scrolling);
+    print({ wheelsPerSecond, quietMs, besideBusyMs, ratio: besideBusyMs / quietMs, busyCpu: daemonCpu + browserCpu });
+  }
   await Promise.all(sessions.map(({ end }) => end()));
 }
 

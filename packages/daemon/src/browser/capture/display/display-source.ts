@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { FrameMetadata } from '@browser-stream/protocol';
 import { Emitter } from '../../../emitter.js';
 import type { RawImage, RawSource } from '../../../picture-source.js';
+import type { Size } from '../../../size.js';
 import type { Tab } from '../../tabs/tab.js';
 import { areEqual, Evidence, isDimmed } from './evidence.js';
 import { PagePosition } from './page-position.js';
@@ -32,8 +33,10 @@ export class DisplaySource extends Emitter<{ picture: [RawImage]; change: [] }> 
   #tabTargetId?: string;
   /** Present while a proof is being sought. */
   #evidence?: Evidence;
-  /** The screencast's last picture, which gives the size and the metadata. */
+  /** The screencast's last picture, kept until a proof is found. */
   #cast?: RawImage;
+  /** The tab's size, which only the screencast can tell. */
+  #size?: Size;
   #metadata?: FrameMetadata;
   #last?: Int32Array;
   #paintedPixels = 0;
@@ -86,9 +89,10 @@ export class DisplaySource extends Emitter<{ picture: [RawImage]; change: [] }> 
     const { size } = this.display;
     if (cast.width > size.width || cast.height > size.height)
       return this.#setDoubt('the viewport is larger than the display');
-    const isNewSize = cast.width !== this.#cast?.width || cast.height !== this.#cast.height;
+    const isNewSize = cast.width !== this.#size?.width || cast.height !== this.#size.height;
     if (isNewSize && !this.doubt) return this.#startOver(UNPROVEN);
     this.#cast = cast;
+    this.#size = { width: cast.width, height: cast.height };
     if (isNewSize || !evidence.hasCast)
       evidence.noteRead((this.#last = this.doubt ? this.display.read(cast) : this.#last!));
     if (!this.doubt && !evidence.hasCast) this.#after(RECHECK_PATIENCE_MS, () => this.#startOver(UNPROVEN));
@@ -102,7 +106,7 @@ export class DisplaySource extends Emitter<{ picture: [RawImage]; change: [] }> 
 
   #startOver(why: string): void {
     clearTimeout(this.#recheck);
-    this.#tabTargetId = this.#cast = this.#last = this.#evidence = undefined;
+    this.#tabTargetId = this.#cast = this.#size = this.#last = this.#evidence = undefined;
     this.#setDoubt(why);
     this.#notePainted(Infinity);
   }
@@ -127,7 +131,7 @@ export class DisplaySource extends Emitter<{ picture: [RawImage]; change: [] }> 
     // One frame may come as several rectangles.
     await setImmediate();
     while (this.#isRunning && this.#paintedPixels) {
-      const { width, height } = this.#cast ?? this.display.size;
+      const { width, height } = this.#size ?? this.display.size;
       const isLarge = this.#paintedPixels >= width * height * LARGE_SHARE;
       this.#paintedPixels = 0;
       const startedAt = performance.now();
@@ -152,13 +156,13 @@ export class DisplaySource extends Emitter<{ picture: [RawImage]; change: [] }> 
   }
 
   async #read(tabTargetId: string, isLarge: boolean): Promise<void> {
-    const [size, before, readAt] = [this.#cast, this.#last, Date.now()];
+    const [size, before, readAt] = [this.#size, this.#last, Date.now()];
     const pixels = size && this.display.read(size);
     // No event says that another tab has come forward. The answer comes after any event about these pixels, too.
     // A small paint is checked too, since the memory may hold a large one whose news is still on its way.
     const mayBeOther = this.display.pageCount > 1;
     if (mayBeOther && !(await isStillShown(this.tab.connection.cdp, tabTargetId))) return this.#startOver(UNPROVEN);
-    if (!pixels || size.width !== this.#cast?.width || size.height !== this.#cast.height) return;
+    if (!pixels || size.width !== this.#size?.width || size.height !== this.#size.height) return;
     if (!this.doubt && before && areEqual(before, pixels)) return this.recycle(pixels);
     if (!this.doubt && before && isDimmed(before, pixels, size)) return this.#startOver(UNPROVEN);
     this.#last = pixels;
@@ -176,12 +180,13 @@ export class DisplaySource extends Emitter<{ picture: [RawImage]; change: [] }> 
     if (!agreement || isDimmed(this.#cast!.pixels, this.#last!, this.#cast!)) return;
     const wasDoubted = this.doubt;
     clearTimeout(this.#recheck);
-    this.#evidence = undefined;
     this.#metadata = this.#cast!.metadata;
+    this.#evidence = this.#cast = undefined;
     this.#setDoubt(undefined);
-    if (!wasDoubted || agreement === 'now') return;
+    if (!wasDoubted) return;
+    // Even an equal picture goes out, so that viewers let go of the screencast's copy.
     this.#publish(Date.now());
-    this.#recheckLater();
+    if (agreement !== 'now') this.#recheckLater();
   }
 
   #recheckLater(): void {
@@ -201,8 +206,7 @@ export class DisplaySource extends Emitter<{ picture: [RawImage]; change: [] }> 
   }
 
   #publish(timestamp: number): void {
-    const { width, height } = this.#cast!;
     const metadata = { ...this.#metadata!, timestamp };
-    this.emit('picture', { format: 'raw', width, height, pixels: this.#last!, metadata });
+    this.emit('picture', { format: 'raw', ...this.#size!, pixels: this.#last!, metadata });
   }
 }
