@@ -43,6 +43,7 @@ const SUBJECTS = {
 const show = (value) => (typeof value === 'number' ? Number(value.toPrecision(3)) : value);
 const line = (figures) =>
   Object.entries(figures)
+    .filter(([, value]) => value !== undefined && !Number.isNaN(value))
     .map(([name, value]) => `${name} ${show(value)}`)
     .join(', ');
 const mapFigures = (figures, map) => Object.fromEntries(Object.keys(figures).map((name) => [name, map(name)]));
