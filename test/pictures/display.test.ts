@@ -1,11 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { startDaemon } from '@browser-stream/daemon';
 import which from 'which';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
-import x11 from 'x11';
 import { colouredPage, COLOURED_PAGES, connectAgent, paint, shownTo, watch } from '../support/fixtures.ts';
 import { showsExactly } from '../support/pictures.ts';
 import { createSandbox } from '../support/sandbox.ts';
@@ -15,6 +14,8 @@ import { startViewerBrowser } from '../support/viewer.ts';
 
 const CONTROLS = `<select style="position:fixed;left:20px;top:100px"><option>One<option>Two<option>Three</select>
   <input type="file" style="position:fixed;left:20px;top:200px"><div style="height:3000px"></div>`;
+// X11's opening message: little-endian, version 11.0, and no authorisation.
+const GREETING_WITHOUT_COOKIE = Buffer.from('6c000b000000000000000000', 'hex');
 const xvfbOf = (pid) =>
   execFileSync('ps', ['-A', '-ww', '-o', 'pid=,args='], { encoding: 'utf8' })
     .split('\n')
@@ -179,11 +180,9 @@ describe.skipIf(!which.sync('Xvfb', { nothrow: true }))('on a virtual display', 
     const path = tableOf('unix')
       .join('\n')
       .match(/\/tmp\/\.X11-unix\/X\d+/)[0];
-    const [refusal] = await once(
-      x11.createClient({ display: ':0', stream: connect(path) }, () => {}),
-      'error',
-    );
-    expect(refusal.message).toMatch(/Authorization required/);
+    const stranger = connect(path);
+    stranger.write(GREETING_WITHOUT_COOKIE);
+    expect(await text(stranger)).toMatch(/Authorization required/);
     child.kill('SIGKILL');
     await expect
       .poll(() => [xvfbOf(sandbox.tmp), sandbox.browserProcesses().filter((each) => each.pid === pid)])

@@ -42,7 +42,8 @@ export class Screencast extends Emitter<{ picture: [CapturedImage]; running: [bo
     super(log);
     cdp.on('Page.screencastFrame', (frame) => this.#receive(frame));
     cdp.on('Inspector.targetReloadedAfterCrash', () => this.#settings && this.#restart());
-    // Chromium can drop the only frame that a still page paints at its new size.
+    // Chromium can drop the only frame that a still page paints, after a navigation or at its new size.
+    cdp.on('Page.frameNavigated', ({ frame }) => this.#settings && !frame.parentId && this.#expectFrame());
     cdp.on('Page.frameResized', () => this.#settings && this.#retakeIn(RESIZE_SETTLE_MS));
   }
 

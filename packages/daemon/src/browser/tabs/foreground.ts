@@ -1,5 +1,8 @@
+import { within } from '../../timing/within.js';
 import type { FrontTabs } from './front-tabs.js';
 import type { Tab } from './tab.js';
+
+const TELLING_MS = 500;
 
 /**
  * Chromium opens a select's list or a picker only in the front tab of a window, so a tab comes forward while a person
@@ -20,7 +23,7 @@ export class Foreground {
   async #raise(tab: Tab): Promise<void> {
     if (!this.front.isBehind(tab)) return;
     const before = this.front.current.filter((other) => other !== this.#borrower);
-    for (const other of before) other.setAwake('covered', true);
+    const told = Promise.all(before.map((other) => other.setAwake('covered', true)));
     this.#covered = [...new Set([...this.#covered, ...before])];
     this.#borrower = tab;
     for (const unsubscribe of this.#subscriptions) unsubscribe();
@@ -31,7 +34,9 @@ export class Foreground {
       tab.prompts.on('change', returnIfDone),
       tab.on('closed', returnIfDone),
     ];
-    await this.front.bringForward(tab);
+    // A page that is covered before it has been told sees a `blur`.
+    await within(TELLING_MS, told);
+    if (this.#borrower === tab) await this.front.bringForward(tab);
   }
 
   async #return(): Promise<void> {
@@ -43,6 +48,6 @@ export class Foreground {
     const isStillLent = borrower && (borrower.isClosed || !this.front.isBehind(borrower));
     const owner = covered.findLast((tab) => this.front.isBehind(tab));
     if (isStillLent && owner) await this.front.bringForward(owner);
-    for (const tab of covered) if (!this.#covered.includes(tab)) tab.setAwake('covered', false);
+    for (const tab of covered) if (!this.#covered.includes(tab)) void tab.setAwake('covered', false);
   }
 }

@@ -89,6 +89,7 @@ export class Tab extends Emitter<TabEvents> {
   readonly sound: TabSound;
   readonly tools: Tools;
   readonly #awakeFor = new Set<string>();
+  #focusTold: Promise<unknown> = Promise.resolve();
 
   constructor({ id, page, cdp, connection, target, openedBy }: TabParts, log: Log) {
     super(log);
@@ -149,11 +150,16 @@ export class Tab extends Emitter<TabEvents> {
     if (info) this.describe({ title: info.targetInfo.title });
   }
 
-  /** A tab in the background neither paints nor shows its caret unless it believes that it has the focus. */
-  setAwake(reason: 'watched' | 'shown' | 'covered', awake: boolean): void {
+  /**
+   * A tab in the background neither paints nor shows its caret unless it believes that it has the focus. Resolves when
+   * the page has been told, which is never while it is hung.
+   */
+  setAwake(reason: 'watched' | 'shown' | 'covered', awake: boolean): Promise<unknown> {
     const before = this.#awakeFor.size > 0;
     this.#awakeFor[awake ? 'add' : 'delete'](reason);
-    if (before !== this.#awakeFor.size > 0) this.cdp.post('Emulation.setFocusEmulationEnabled', { enabled: !before });
+    if (before !== this.#awakeFor.size > 0)
+      this.#focusTold = this.cdp.attempt('Emulation.setFocusEmulationEnabled', { enabled: !before });
+    return this.#focusTold;
   }
 
   setZoom(zoom: number): void {
