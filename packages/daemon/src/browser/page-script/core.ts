@@ -32,6 +32,7 @@ export function createCore(send: (json: string) => void): PageCore {
 
   const core: PageCore = {
     calls: {
+      nextFrame: () => new Promise(requestAnimationFrame),
       possibleHost: () => possibleHost,
       setPersonIsActing: (acting: boolean) => (core.personIsActing = acting),
       reveal(root: ShadowRoot) {

@@ -2,7 +2,8 @@ import { within } from '../../timing/within.js';
 import type { FrontTabs } from './front-tabs.js';
 import type { Tab } from './tab.js';
 
-const TELLING_MS = 500;
+// A page that is hung never answers.
+const PAGE_PATIENCE_MS = 500;
 
 /**
  * Chromium opens a select's list or a picker only in the front tab of a window, so a tab comes forward while a person
@@ -17,10 +18,12 @@ export class Foreground {
 
   /** Brings a tab forward before the person's next action, if it is behind another. */
   lendTo(tab: Tab): void {
-    if (this.front.isBehind(tab)) tab.input.beforeNextAction('come forward', () => this.#raise(tab));
+    if (this.front.isBehind(tab) || this.front.isPending)
+      tab.input.beforeNextAction('come forward', () => this.#raise(tab));
   }
 
   async #raise(tab: Tab): Promise<void> {
+    if (this.front.isPending) await this.front.read(tab.connection);
     if (!this.front.isBehind(tab)) return;
     const before = this.front.current.filter((other) => other !== this.#borrower);
     const told = Promise.all(before.map((other) => other.setAwake('covered', true)));
@@ -35,8 +38,12 @@ export class Foreground {
       tab.on('closed', returnIfDone),
     ];
     // A page that is covered before it has been told sees a `blur`.
-    await within(TELLING_MS, told);
-    if (this.#borrower === tab) await this.front.bringForward(tab);
+    await within(PAGE_PATIENCE_MS, told);
+    if (this.#borrower !== tab) return;
+    await this.front.bringForward(tab);
+    // A click can overtake the news that the tab is in front, and then opens no list.
+    const drawn = tab.worlds.top?.call('nextFrame').catch(tab.log.unlessGone('waiting for a frame'));
+    if (drawn) await within(PAGE_PATIENCE_MS, drawn);
   }
 
   async #return(): Promise<void> {

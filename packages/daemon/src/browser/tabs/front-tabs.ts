@@ -13,6 +13,11 @@ export class FrontTabs {
 
   constructor(private readonly list: TabList) {}
 
+  /** Whether the last reading came too early to recognise the tab in front, as it can for a new one. */
+  get isPending(): boolean {
+    return this.current.length === 0 && this.#targetIds.length > 1 && this.list.all.length > 1;
+  }
+
   /** False when that is not known, as in a browser that does not report its tab strips. */
   isBehind(tab: Tab): boolean {
     return this.current.length > 0 && this.list.all.length > 1 && !this.current.includes(tab);
