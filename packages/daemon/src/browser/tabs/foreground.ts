@@ -26,7 +26,7 @@ export class Foreground {
     if (this.front.isPending) await this.front.read(tab.connection);
     if (!this.front.isBehind(tab)) return;
     const before = this.front.current.filter((other) => other !== this.#borrower);
-    const told = Promise.all(before.map((other) => other.setAwake('covered', true)));
+    for (const other of before) other.setAwake('covered', true);
     this.#covered = [...new Set([...this.#covered, ...before])];
     this.#borrower = tab;
     for (const unsubscribe of this.#subscriptions) unsubscribe();
@@ -38,7 +38,7 @@ export class Foreground {
       tab.on('closed', returnIfDone),
     ];
     // A page that is covered before it has been told sees a `blur`.
-    await within(PAGE_PATIENCE_MS, told);
+    await within(PAGE_PATIENCE_MS, Promise.all(before.map(({ focusTold }) => focusTold)));
     if (this.#borrower !== tab) return;
     await this.front.bringForward(tab);
     // A click can overtake the news that the tab is in front, and then opens no list.
@@ -55,6 +55,6 @@ export class Foreground {
     const isStillLent = borrower && (borrower.isClosed || !this.front.isBehind(borrower));
     const owner = covered.findLast((tab) => this.front.isBehind(tab));
     if (isStillLent && owner) await this.front.bringForward(owner);
-    for (const tab of covered) if (!this.#covered.includes(tab)) void tab.setAwake('covered', false);
+    for (const tab of covered) if (!this.#covered.includes(tab)) tab.setAwake('covered', false);
   }
 }

@@ -150,15 +150,16 @@ export class Tab extends Emitter<TabEvents> {
     if (info) this.describe({ title: info.targetInfo.title });
   }
 
-  /**
-   * A tab in the background neither paints nor shows its caret unless it believes that it has the focus. Resolves when
-   * the page has been told, which is never while it is hung.
-   */
-  setAwake(reason: 'watched' | 'shown' | 'covered', awake: boolean): Promise<unknown> {
+  /** A tab in the background neither paints nor shows its caret unless it believes that it has the focus. */
+  setAwake(reason: 'watched' | 'shown' | 'covered', awake: boolean): void {
     const before = this.#awakeFor.size > 0;
     this.#awakeFor[awake ? 'add' : 'delete'](reason);
     if (before !== this.#awakeFor.size > 0)
       this.#focusTold = this.cdp.attempt('Emulation.setFocusEmulationEnabled', { enabled: !before });
+  }
+
+  /** Resolves when the page has heard the last `setAwake`, which is never while it is hung. */
+  get focusTold(): Promise<unknown> {
     return this.#focusTold;
   }
 

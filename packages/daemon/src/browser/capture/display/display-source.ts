@@ -79,7 +79,7 @@ export class DisplaySource extends Emitter<{ picture: [RawImage]; change: [] }> 
   setRunning(running: boolean): void {
     if (running === this.#isRunning) return;
     this.#isRunning = running;
-    void this.tab.setAwake('shown', running);
+    this.tab.setAwake('shown', running);
     this.#startOver(UNPROVEN);
   }
 
