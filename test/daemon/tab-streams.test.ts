@@ -140,7 +140,7 @@ describe.each([
     await viewer.waitFor('tabs', ({ tabs }) => tabs[1]?.title === 'lime');
     viewer.type(PASSWORD.slice(8));
     await expect.poll(() => first.inputValue('input')).toBe(PASSWORD);
-    expect(await agent.context.pages()[1].evaluate('events')).toEqual([]);
+    await expect.poll(() => agent.context.pages()[1]?.evaluate('events')).toEqual([]);
     expect(viewer.all('url')).toEqual([]);
   });
 });
@@ -173,7 +173,7 @@ describe('a popup', () => {
     expect([message, viewer.last('tabs').tabs.length]).toEqual([expect.stringContaining('localhost'), 1]);
     viewer.send({ type: 'open_popup', id: popupId });
     await showing(viewer, 'lime');
-    expect(await agent.context.pages()[1].evaluate('opener.origin')).toBe(otherSite);
+    await expect.poll(() => agent.context.pages()[1]?.evaluate('opener.origin')).toBe(otherSite);
   });
 
   test("of the person's own is shown, and ends on its opener whichever tab they visited between", async () => {

@@ -24,8 +24,8 @@ export function useTabs(options) {
     agent.context.on('dialog', () => {});
   });
   beforeEach(async () => {
-    const before = agent.context.pages();
     first = await agent.context.newPage();
+    const before = agent.context.pages().filter((page) => page !== first);
     await Promise.all([first.goto(`${site.url}/red?${++started}`), ...before.map((page) => page.close())]);
     const viewer = await watch(daemon.url);
     await expect.poll(() => viewer.last('tabs')?.tabs.map(({ url }) => url)).toEqual([first.url()]);
