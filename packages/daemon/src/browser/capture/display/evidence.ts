@@ -4,6 +4,8 @@ import type { Size } from '../../../size.js';
 // The screencast lags the display by a few frames.
 const KEPT_READS = 16;
 const SAMPLES = 24;
+// Below this, a slight dimming can be lost in rounding.
+const BRIGHT = 64;
 
 const bytesOf = (pixels: Int32Array): Buffer => Buffer.from(pixels.buffer, pixels.byteOffset, pixels.byteLength);
 
@@ -11,16 +13,22 @@ export function areEqual(one: Int32Array, other: Int32Array): boolean {
   return bytesOf(one).equals(bytesOf(other));
 }
 
+const channelsOf = (pixel: number): number[] => [pixel & 0xff, (pixel >> 8) & 0xff, (pixel >> 16) & 0xff];
+const sum = (values: number[]): number => values.reduce((total, value) => total + value);
+
+/** A drifting colour can get darker too, but only dimming lowers every bright channel. */
+function isDimmer(was: number[], is: number[]): boolean {
+  return sum(is) < sum(was) && was.every((value, channel) => value < BRIGHT || is[channel] < value);
+}
+
 /** Chromium dims the page behind its own dialogs. This looks down both sides, which no dialog covers. */
 export function isDimmed(before: Int32Array, now: Int32Array, { width, height }: Size): boolean {
   let darker = 0;
   for (let sample = 0; sample < SAMPLES; sample++) {
     const at = Math.floor(((sample + 0.5) * height) / SAMPLES) * width + (sample % 2 ? width - 1 : 0);
-    const [was, is] = [before[at], now[at]].map(
-      (pixel) => (pixel & 0xff) + ((pixel >> 8) & 0xff) + ((pixel >> 16) & 0xff),
-    );
-    if (is < was) darker++;
-    else if (was > 0) return false;
+    const [was, is] = [channelsOf(before[at]), channelsOf(now[at])];
+    if (isDimmer(was, is)) darker++;
+    else if (sum(was) > 0) return false;
   }
   return darker > 0;
 }
