@@ -1,5 +1,15 @@
 import { describe, expect, test } from 'vitest';
-import { activeTab, colouredPage, drawn, eventsOf, paint, quietPeriod, shownTo, watch } from '../support/fixtures.ts';
+import {
+  activeTab,
+  colouredPage,
+  drawn,
+  eventsOf,
+  paint,
+  quietPeriod,
+  secondPageOf,
+  shownTo,
+  watch,
+} from '../support/fixtures.ts';
 import { agent, agentOpens, CURRENT, daemon, first, join, otherSite, pageRuns } from '../support/rigs/tabs.ts';
 import { RELEASED, routes, show, showing, site, tabCount, useTabs } from '../support/rigs/tabs.ts';
 
@@ -140,7 +150,8 @@ describe.each([
     await viewer.waitFor('tabs', ({ tabs }) => tabs[1]?.title === 'lime');
     viewer.type(PASSWORD.slice(8));
     await expect.poll(() => first.inputValue('input')).toBe(PASSWORD);
-    await expect.poll(() => agent.context.pages()[1]?.evaluate('events')).toEqual([]);
+    const intruder = await secondPageOf(agent);
+    expect(await intruder.evaluate('events')).toEqual([]);
     expect(viewer.all('url')).toEqual([]);
   });
 });
@@ -173,7 +184,8 @@ describe('a popup', () => {
     expect([message, viewer.last('tabs').tabs.length]).toEqual([expect.stringContaining('localhost'), 1]);
     viewer.send({ type: 'open_popup', id: popupId });
     await showing(viewer, 'lime');
-    await expect.poll(() => agent.context.pages()[1]?.evaluate('opener.origin')).toBe(otherSite);
+    const popup = await secondPageOf(agent);
+    expect(await popup.evaluate('opener.origin')).toBe(otherSite);
   });
 
   test("of the person's own is shown, and ends on its opener whichever tab they visited between", async () => {

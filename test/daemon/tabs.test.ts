@@ -7,6 +7,7 @@ import {
   eventsOf,
   imageOf,
   quietPeriod,
+  secondPageOf,
   shownTo,
   watch,
 } from '../support/fixtures.ts';
@@ -159,8 +160,8 @@ test('reports a title that a script changes', async () => {
 test('passes on each console line of a new tab once, from its very first', async () => {
   await first.evaluate(() => void open('/logs'));
   await expectShowing('blue');
-  await expect.poll(() => agent.context.pages()).toHaveLength(2);
-  await agent.context.pages()[1].evaluate(() => ['again', 'again', 'end'].forEach((line) => console.log(line)));
+  const popup = await secondPageOf(agent);
+  await popup.evaluate(() => ['again', 'again', 'end'].forEach((line) => console.log(line)));
   await viewer.waitFor('console', ({ text }) => text === 'end');
   expect(viewer.all('console').map(({ text }) => text)).toEqual(['first line', 'again', 'again', 'end']);
 });

@@ -4,7 +4,7 @@ import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium } from 'playwright-core';
 import sharp from 'sharp';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { connectViewer } from './raw-viewer.ts';
 
 const COLOURS = {
@@ -86,6 +86,12 @@ export async function connectAgent(cdpUrl, options = { noDefaults: true }) {
   const browser = await chromium.connectOverCDP(cdpUrl, options);
   const [context] = browser.contexts();
   return { browser, context, page: context.pages()[0], close: () => browser.close() };
+}
+
+/** The agent's second page. It may hear of a new tab later than a viewer does. */
+export async function secondPageOf({ context }) {
+  await expect.poll(() => context.pages()).toHaveLength(2);
+  return context.pages()[1];
 }
 
 /** The agent's page on a site. Others are closed, since agent-browser may move its stream to one at any command. */
