@@ -148,8 +148,9 @@ describe('uploads to a launched browser', () => {
     const raw = await watch(`${daemon.url}?ext=files.1,files.2`);
     for (let id = 1; id <= 11; id++) {
       await popup.goto(`${site.url}/form?${id}`);
-      await raw.waitFor('url', ({ url }) => url.endsWith(`?${id}`));
-      await raw.waitFor('frame');
+      const arrival = await raw.waitFor('url', ({ url }) => url.endsWith(`?${id}`));
+      // A drop goes to the tab whose picture the viewer has, so a frame of the tab before will not do.
+      await raw.waitFor('frame', undefined, raw.messages.indexOf(arrival));
       const { x, y } = await popup.locator('#zone').boundingBox();
       raw.send({ type: 'drop', id, x: x + 5, y: y + 5, files: [{ name: `${id}.big`, size: LIMIT }] });
       const [url] = (await raw.waitFor('upload_urls', (answer) => answer.id === id)).urls;
