@@ -61,8 +61,9 @@ export class FrameSessions extends Emitter<{ opened: [FrameSession]; closed: [Fr
   #open(session: FrameSession): void {
     // This goes first, since an isolated world that is made before it gets no bindings.
     session.cdp.post('Runtime.enable');
-    this.emit('opened', session);
+    // So does this, since a document that arrives before it gets none of the scripts that were added for new documents.
     session.cdp.post('Page.enable');
+    this.emit('opened', session);
   }
 
   #remove(frame: Frame): void {
