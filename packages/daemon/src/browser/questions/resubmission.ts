@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Request } from 'playwright-core';
 import { within } from '../../timing/within.js';
 import { withPagesOnly } from '../tabs/navigation.js';
@@ -6,6 +7,8 @@ import type { Tab } from '../tabs/tab.js';
 // For a viewer that cannot be asked, to repeat the command within this time is to say yes.
 const REPEAT_MS = 10_000;
 const ARRIVAL_WAIT_MS = 5000;
+// Chromium refuses to read the history for a moment while a new document takes the old one's place.
+const REREAD = { times: 20, afterMs: 50 };
 
 /** Asks before a viewer's Reload, Back or Forward sends a form again. CDP's own commands never ask. */
 export class Resubmission {
@@ -75,10 +78,14 @@ export class Resubmission {
     if (by && (await within(ARRIVAL_WAIT_MS, arrived)) && this.#isMissingFromCache) await navigation.reload();
   }
 
-  #record({ onlyIfNew = false } = {}): void {
+  #record({ onlyIfNew = false, rereads = REREAD.times } = {}): void {
     const post = this.#currentPost;
-    this.#recorded = this.tab.cdp.attempt('Page.getNavigationHistory').then((history) => {
-      if (!history) return;
+    this.#recorded = this.tab.cdp.attempt('Page.getNavigationHistory').then(async (history) => {
+      if (!history) {
+        if (!rereads || this.tab.isClosed) return;
+        await sleep(REREAD.afterMs, undefined, { ref: false });
+        return this.#record({ onlyIfNew, rereads: rereads - 1 });
+      }
       const { entries, currentIndex } = history;
       const entryId = entries[currentIndex]?.id;
       if (!onlyIfNew || !this.#posts.has(entryId)) this.#posts.set(entryId, post);
