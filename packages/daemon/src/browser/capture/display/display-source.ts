@@ -38,6 +38,8 @@ export class DisplaySource extends Emitter<{ picture: [RawImage]; change: [] }> 
   /** The tab's size, which only the screencast can tell. */
   #size?: Size;
   #metadata?: FrameMetadata;
+  /** What went out with the last picture. The page may have told a newer position since. */
+  #publishedMetadata?: FrameMetadata;
   #last?: Int32Array;
   #paintedPixels = 0;
   #isReading = false;
@@ -54,7 +56,7 @@ export class DisplaySource extends Emitter<{ picture: [RawImage]; change: [] }> 
       if (this.doubt || !before) return;
       this.#metadata = { ...before, ...position };
       const isNews = isFinal || position.pageScaleFactor !== before.pageScaleFactor;
-      if (isNews && !isDeepStrictEqual(before, this.#metadata)) this.#publish(Date.now());
+      if (isNews && !isDeepStrictEqual(this.#publishedMetadata, this.#metadata)) this.#publish(Date.now());
     });
     const startOver = (): void => this.#startOver(UNPROVEN);
     tab.cdp.on('Page.frameResized', startOver);
@@ -206,6 +208,7 @@ export class DisplaySource extends Emitter<{ picture: [RawImage]; change: [] }> 
   }
 
   #publish(timestamp: number): void {
+    this.#publishedMetadata = this.#metadata;
     const metadata = { ...this.#metadata!, timestamp };
     this.emit('picture', { format: 'raw', ...this.#size!, pixels: this.#last!, metadata });
   }
