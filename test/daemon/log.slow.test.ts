@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
+import which from 'which';
 import { COLOURED_PAGES, forThisTest, upgradeStatus, watch } from '../support/fixtures.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { startSite } from '../support/site.ts';
@@ -23,11 +24,15 @@ test('a background daemon logs what happens to it, and no token, typed text or q
   const lost = viewer.next('status', ({ connected }) => !connected);
   process.kill(sandbox.browserProcesses().find(({ main }) => main).pid, 'SIGKILL');
   await viewer.waitFor('status', ({ connected }) => connected, viewer.messages.indexOf(await lost));
+  // This line comes only on a virtual display, and on a timer, so it has no fixed place among the others.
+  const sourceChanged = "A tab's picture source changed";
+  if (which.sync('Xvfb', { nothrow: true }))
+    await expect.poll(async () => (await sandbox.run(['logs'])).stdout).toContain(sourceChanged);
   await sandbox.run(['close']);
 
   const { stdout } = await sandbox.run(['logs']);
   const lines = stdout.trim().split('\n').map(JSON.parse);
-  expect(lines.filter(({ level }) => level !== 'debug').map(({ msg }) => msg)).toEqual([
+  expect(lines.filter(({ level, msg }) => level !== 'debug' && msg !== sourceChanged).map(({ msg }) => msg)).toEqual([
     'The stream started',
     'A viewer joined',
     'A request was refused',

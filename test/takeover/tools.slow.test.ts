@@ -157,18 +157,17 @@ describe('the toolbar', () => {
     expect(await button('Back').isDisabled()).toBe(true);
     await viewer.click(SPOT);
     await press('Control+l');
-    await page.keyboard.type(`${site.url}/blue\n`);
-    await shows('blue');
-    for (const [key, title] of [
-      ['Alt+ArrowLeft', 'red'],
-      ['Alt+ArrowRight', 'blue'],
+    for (const [act, title] of [
+      [() => page.keyboard.type(`${site.url}/blue\n`), 'blue'],
+      [() => press('Alt+ArrowLeft'), 'red'],
+      [() => press('Alt+ArrowRight'), 'blue'],
+      [() => press('F5'), 'blue'],
+      [() => button('Back').click(), 'red'],
     ]) {
-      await press(key);
+      // The viewer may hear of a new page before the agent does.
+      await Promise.all([first.waitForNavigation(), act()]);
       await shows(title);
     }
-    await Promise.all([first.waitForEvent('load'), press('F5')]);
-    await button('Back').click();
-    await shows('red');
     await drawn(first);
     await press('k');
     await expect.poll(() => first.evaluate('events.at(-1)?.key')).toBe('k');
