@@ -14,7 +14,7 @@ export default defineConfig({
       // The same tests again with an Xvfb that does not start, so that pictures come from the screencast.
       project('screencast', {
         include: ['test/{takeover,pictures}/*.test.ts', 'test/daemon/{picture,tab-streams}.test.ts'],
-        exclude: ['test/pictures/display.test.ts', '**/questions-borrowed.*'],
+        exclude: ['test/pictures/display.slow.test.ts', '**/questions-borrowed.*'],
         env: { PATH: `${import.meta.dirname}/test/support/no-display${delimiter}${process.env.PATH}` },
       }),
     ],
