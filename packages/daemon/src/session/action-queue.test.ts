@@ -71,6 +71,16 @@ it("lets one viewer's click pass another's flood", () => {
   expect(started.indexOf('click')).toBe(LIMITS.inputInBrowser);
 });
 
+it('lets the page finish one share of a flood before it gets the next', async () => {
+  const { started, push } = startQueue();
+  const share = LIMITS.inputInBrowser;
+  for (let count = 1; count <= 3 * share; count++) push('flood', 'event', count);
+  await tick(share - 1);
+  expect(started).toHaveLength(share);
+  await tick(1);
+  expect(started).toHaveLength(2 * share);
+});
+
 it('refuses input past its limit, but neither a release nor the way out', () => {
   const { push } = startQueue();
   const taken = Array.from({ length: LIMITS.unansweredInput + 1 }, () => push('key', 'event', Infinity));

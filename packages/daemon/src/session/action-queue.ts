@@ -24,6 +24,11 @@ interface Entry extends Action {
 interface Lane {
   waiting: Entry[];
   inBrowser: number;
+  /**
+   * Set when it has too many in the browser, until all of them are answered. A page handles input before anything
+   * else, so one that was topped up after each answer would never get to its own scripts.
+   */
+  isDraining: boolean;
   /** The weight of its actions that are waiting or in the browser. */
   weight: number;
 }
@@ -52,7 +57,7 @@ export class ActionQueue {
 
   /** Returns false, and drops the action, if `sender` has `limit` unanswered or the whole tab has too many. */
   push(sender: object, action: Action, limit: number = LIMITS.unansweredInput): boolean {
-    const lane = this.#lanes.get(sender) ?? { waiting: [], inBrowser: 0, weight: 0 };
+    const lane = this.#lanes.get(sender) ?? { waiting: [], inBrowser: 0, isDraining: false, weight: 0 };
     if (action.kind === 'release' && lane.waiting.at(-1)?.kind === 'release') return true;
     if (!this.#hasRoom(lane, action, limit)) return false;
     this.#lanes.set(sender, lane);
@@ -116,7 +121,7 @@ export class ActionQueue {
     let next: Lane | undefined;
     for (const lane of this.#lanes.values()) {
       const [first] = lane.waiting;
-      const mayGo = first && (first.kind !== 'event' || lane.inBrowser < LIMITS.inputInBrowser);
+      const mayGo = first && (first.kind !== 'event' || !lane.isDraining);
       if (mayGo && (!next || first.order < next.waiting[0].order)) next = lane;
     }
     return next;
@@ -131,13 +136,13 @@ export class ActionQueue {
 
   #run(lane: Lane, entry: Entry): void {
     lane.waiting.splice(lane.waiting.indexOf(entry), 1);
-    lane.inBrowser++;
+    if (++lane.inBrowser >= LIMITS.inputInBrowser) lane.isDraining = true;
     if (!this.#unanswered++) this.#progressAt = this.clock.now();
     if (entry.kind === 'exclusive' || entry.kind === 'escape') this.#exclusive = entry;
     entry
       .run()
       .finally(() => {
-        lane.inBrowser--;
+        if (!--lane.inBrowser) lane.isDraining = false;
         lane.weight -= entry.weight;
         this.#unanswered--;
         this.#progressAt = this.clock.now();
